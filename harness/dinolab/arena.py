@@ -1,0 +1,74 @@
+"""What a learner may ask of the game. `browser.arena` provides it; learners know only this."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dinolab.nn.formats import Network
+from dinolab.settings import GameSettings
+
+IDLE, JUMP, DUCK = range(3)
+RUNNING, CRASHED, CAPPED = range(3)
+
+# How an episode ended. `obstacle` is 0 at the cap, and otherwise indexes OBSTACLES.
+OUTCOME = np.dtype([(name, float) for name in ("score", "frames", "obstacle", "size", "y", "speed", "hertz", "time")])
+OBSTACLES = ("nothing", "small cactus", "large cactus", "pterodactyl")
+
+Outcomes = NDArray[np.void]
+
+
+class View(NamedTuple):
+    """Open games as they stand: one row of observations, and one of each fact, for every game."""
+
+    observations: NDArray[Any]
+    facts: dict[str, NDArray[np.float64]]
+
+
+class Birth(NamedTuple):
+    """A network that takes over a game, on a new course."""
+
+    game: int
+    course: int
+    network: Network
+
+
+class Games(Protocol):
+    """Independent games that stay open between steps. The fact `state` is always reported."""
+
+    @property
+    def view(self) -> View: ...
+
+    def step(self, actions: NDArray[Any], restarts: NDArray[np.bool_], courses: NDArray[np.int64]) -> View:
+        """Play up to the next decision, except that each game in `restarts` starts the next of `courses`."""
+
+    def run(self, births: Sequence[Birth], milliseconds: float) -> View:
+        """Let each game's own network play for a stretch of game time."""
+
+    def save(self) -> list[Any]:
+        """The state of every game, as JSON data."""
+
+    def restore(self, saved: list[Any]) -> None: ...
+
+
+class Arena(Protocol):
+    game: GameSettings
+
+    def play(
+        self,
+        networks: Sequence[Network],
+        courses: Sequence[int],
+        cap: int,
+        *,
+        game: GameSettings | None = None,
+        confirm: bool = False,
+    ) -> Outcomes:
+        """Play every network on every course. The result has a row for each network.
+
+        `confirm` keeps the work from volunteers. An interrupt is raised from here and nowhere else,
+        so a learner that changes its state only after playing can always be checkpointed.
+        """
+
+    def open_games(self, courses: Sequence[int], cap: int, facts: Sequence[str], *, self_playing: bool = False) -> Games:
+        """Open a game on each course. `self_playing` games are for `run`, the others for `step`."""

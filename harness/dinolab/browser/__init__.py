@@ -1,0 +1,1 @@
+"""Everything that touches a browser. Nothing outside this package imports Selenium."""

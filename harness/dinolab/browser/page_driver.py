@@ -1,0 +1,30 @@
+"""The page driver: networks travel to the page as data, and whole episodes come back as outcomes."""
+
+import itertools
+from collections.abc import Callable, Sequence
+
+from dinolab.arena import Outcomes
+from dinolab.browser.protocol import decode_outcomes
+from dinolab.browser.worker import Worker, request
+from dinolab.nn.formats import Network
+from dinolab.settings import GameSettings
+
+_tickets = itertools.count()
+
+
+def play(
+    game: GameSettings,
+    networks: Sequence[Network],
+    courses: Sequence[int],
+    cap: int,
+    worker: Worker,
+    wanted: Callable[[], bool],
+) -> Outcomes | None:
+    ticket = next(_tickets)
+    message = request("play", ticket=ticket, game=game.model_dump(), networks=networks, courses=courses, cap=cap)
+    while wanted():
+        numbers = worker.play(message, ticket, len(networks) * len(courses), cap)
+        if numbers is not None:
+            return decode_outcomes(numbers, len(networks))
+        message = request("play_on")
+    return None

@@ -1,0 +1,1 @@
+"""Networks: their stored form, and their numpy implementations."""

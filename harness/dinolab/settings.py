@@ -1,0 +1,111 @@
+"""Settings that every learner shares, and the checking of all settings."""
+
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from dinolab.errors import BadInput, suggest
+
+MOST_POPULATION = 20_000
+MOST_GAMES = 65_536
+MOST_COURSES = 1_000_000
+MOST_SCORE = 10_000_000
+MOST_WORKERS = 256
+
+OBSERVATION_SIZES = {"edges": 11, "rich": 14, "nearest": 5}
+
+
+def _no_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_no_boolean)]
+Number = Annotated[float, BeforeValidator(_no_boolean)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+Cap = Annotated[Whole, Field(ge=1, le=MOST_SCORE)]
+CourseCount = Annotated[Whole, Field(ge=1, le=MOST_COURSES)]
+Timing = Literal["exact", "real"]
+Driver = Literal["page", "python"]
+
+
+class Section(BaseModel):
+    """A group of settings. Unknown keys and non-finite numbers are errors."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class GameSettings(Section):
+    """The game as a policy meets it."""
+
+    timing: Timing = Field("real", description="`exact`: every frame is 1000/60 ms. `real`: a display for each course.")
+    observation: Literal["edges", "rich", "nearest"] = Field("edges", description="What a policy sees.")
+    decision_interval: Whole = Field(1, ge=1, le=1000, description="Frames between decisions.")
+    reaction_delay: Number = Field(0, ge=0, le=2000, description="Milliseconds from a decision to its key press.")
+    top_speed: Number | None = Field(None, ge=6, le=100, description="Unset: the game's own, 13.")
+    acceleration: Number | None = Field(None, ge=0, le=1, description="Speed gained an update. Unset: 0.001.")
+
+    @property
+    def inputs(self) -> int:
+        return OBSERVATION_SIZES[self.observation]
+
+    def with_timing(self, timing: Timing | None) -> "GameSettings":
+        return self.model_copy(update={"timing": timing or self.timing})
+
+
+class Budget(Section):
+    """Training stops at the first of these limits, if no champion has passed the gate."""
+
+    frames: Whole = Field(2_000_000_000, ge=1, description="Frames played, the gate's included.")
+    steps: Whole | None = Field(None, ge=1, description="Generations, or the learner's own steps.")
+    seconds: Number | None = Field(None, gt=0, description="Wall time. The only limit that is not reproducible.")
+
+
+class Trial(Section):
+    """A number of courses, each played to a cap."""
+
+    courses: CourseCount = Field(100, description="How many courses.")
+    cap: Cap = Field(30_000, description="The score at which an episode ends without a crash.")
+    timing: Timing | None = Field(None, description="Unset: the game's timing.")
+
+
+SectionT = TypeVar("SectionT", bound=BaseModel)
+
+
+def _keys_beside(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+    for part in path:
+        if field := model.model_fields.get(str(part)):
+            kinds = (field.annotation, *get_args(field.annotation))
+            model = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), model)
+    return list(model.model_fields)
+
+
+def _all_keys(model: type[BaseModel]) -> list[str]:
+    return [f"{name}.{key}" for name in model.model_fields for key in _keys_beside(model, (name,))]
+
+
+def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        *section, name = error["loc"]
+        siblings = _keys_beside(model, tuple(section))
+        elsewhere = [full for full in _all_keys(model) if full.endswith(f".{name}")]
+        return f"unknown key {key!r}. " + (f"Did you mean {elsewhere[0]!r}?" if elsewhere else suggest(str(name), siblings))
+    if error["type"] == "missing":
+        return f"{key} is missing."
+    reason = error["msg"].removeprefix("Value error, ").replace("Input should", "should").rstrip(".")
+    if isinstance(error["input"], dict):
+        return f"{key}: {reason}." if key else f"{reason}."
+    return f"{key} is {str(error['input'])[:60]!r}, but {reason[0].lower()}{reason[1:]}."
+
+
+def checked(model: type[SectionT], data: Any, source: str) -> SectionT:
+    """Build settings from data, or say in plain words what is wrong with it."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one; the misspelling is the better clue.
+        problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        raise BadInput(f"{source}: " + " ".join(_explain(model, problem) for problem in problems[:3])) from None

@@ -1,0 +1,98 @@
+// Reaches the game's classes through its live objects, so a minified build works too,
+// and routes its Math.random to the seeded streams.
+const { Stream } = dinolab;
+
+/** Stands in for the canvas context of every game object. It draws only while it has a target. */
+class Pen {
+  target = null;
+  globalAlpha = 1;
+
+  drawImage(image, sourceX, sourceY, sourceWidth, sourceHeight, x, y, width, height) {
+    const target = this.target;
+    if (target === null) return;
+    target.globalAlpha = this.globalAlpha;
+    target.drawImage(image, sourceX, sourceY, sourceWidth, sourceHeight, x, y, width, height);
+  }
+
+  save() {
+    this.target?.save();
+  }
+
+  restore() {
+    this.target?.restore();
+    this.globalAlpha = 1;
+  }
+
+  translate(x, y) {
+    this.target?.translate(x, y);
+  }
+
+  clearRect() {}
+}
+
+const pen = new Pen();
+const canvas = { getContext: () => pen };
+
+const unseeded = Math.random;
+let stream = null;
+Math.random = () => (stream === null ? unseeded() : stream.next());
+
+function drawingFrom(source, work) {
+  const outer = stream;
+  stream = source;
+  const result = work();
+  stream = outer;
+  return result;
+}
+
+const game = {
+  pen,
+  drawingFrom,
+  runner: null,
+  stock: null,
+
+  newTrex() {
+    const { runner } = game;
+    return new runner.tRex.constructor(canvas, runner.spriteDef.tRex, runner);
+  },
+
+  newMeter(width) {
+    const { runner } = game;
+    return new runner.distanceMeter.constructor(canvas, runner.spriteDef.textSprite, width, runner);
+  },
+
+  newHorizon(course, width) {
+    const { runner } = game;
+    const dimensions = { width, height: runner.dimensions.height };
+    const scenery = new Stream(course, "scenery");
+    const Horizon = runner.horizon.constructor;
+    const horizon = drawingFrom(
+      scenery,
+      () => new Horizon(canvas, runner.spriteDef, dimensions, runner.config.gapCoefficient, runner),
+    );
+    horizon.streams = { scenery, obstacles: new Stream(course, "obstacles") };
+    return horizon;
+  },
+
+  /** The number that the game shows for a distance run. */
+  score(distance) {
+    return game.runner.distanceMeter.getActualDistance(Math.ceil(distance));
+  },
+};
+
+function takeOver(runner) {
+  game.runner = runner;
+  game.stock = { ...runner.config };
+  const horizons = Object.getPrototypeOf(runner.horizon);
+  const { addNewObstacle } = horizons;
+  horizons.addNewObstacle = function (speed) {
+    drawingFrom(this.streams.obstacles, () => addNewObstacle.call(this, speed));
+  };
+  document.getElementById("content").style.display = "none";
+  for (const style of document.querySelectorAll("style:not([data-dinolab])")) style.remove();
+}
+
+dinolab.game = game;
+dinolab.ready = new Promise((loaded) => window.addEventListener("load", loaded)).then(() =>
+  takeOver(Runner.getInstance()),
+);

@@ -1,0 +1,87 @@
+// What a policy sees. Lengths run from the dino's left edge and heights from the ground.
+// Obstacles that are off the screen or behind the dino are left out: a player cannot use them.
+// Values are rounded to single precision, so Python and the page see the same numbers.
+const { fround } = Math;
+
+const PER_SPEED = 1 / 10;
+const PER_LENGTH = 1 / 300;
+const PER_HEIGHT = 1 / 100;
+const PER_FRAME = 1 / 30;
+const GROUND = 140;
+const FAR = 900;
+const OBSTACLE_TYPES = ["cactusSmall", "cactusLarge", "pterodactyl"];
+const SIZES = { edges: 11, rich: 14, nearest: 5, pixels: 0 };
+
+function writeEdges(inputs, at, obstacle, dinoX) {
+  if (obstacle === null) {
+    inputs[at] = inputs[at + 1] = FAR * PER_LENGTH;
+    inputs[at + 2] = inputs[at + 3] = 0;
+    return;
+  }
+  const left = obstacle.xPos - dinoX;
+  const top = GROUND - obstacle.yPos;
+  inputs[at] = fround(left * PER_LENGTH);
+  inputs[at + 1] = fround((left + obstacle.width) * PER_LENGTH);
+  inputs[at + 2] = fround(top * PER_HEIGHT);
+  inputs[at + 3] = fround((top - obstacle.typeConfig.height) * PER_HEIGHT);
+}
+
+function timeToContact(obstacle, dinoX, speed) {
+  const frames = obstacle === null ? FAR / speed : (obstacle.xPos - dinoX) / (speed + obstacle.speedOffset);
+  return fround(frames * PER_FRAME);
+}
+
+function visible(obstacles, index, width) {
+  return index < obstacles.length && obstacles[index].xPos < width ? obstacles[index] : null;
+}
+
+/** The index of the first obstacle that the dino has yet to leave behind. */
+function firstAhead(obstacles, dinoX) {
+  let index = 0;
+  while (index < obstacles.length && obstacles[index].xPos + obstacles[index].width <= dinoX) index++;
+  return index;
+}
+
+class Observer {
+  constructor(kind) {
+    this.size = SIZES[kind];
+    this.rich = kind === "rich";
+    this.nearest = kind === "nearest";
+  }
+
+  /** Write the half that every dino on a course shares. */
+  course(inputs, at, speed, obstacles, dinoX, width) {
+    const index = firstAhead(obstacles, dinoX);
+    const first = visible(obstacles, index, width);
+    inputs[at] = fround(speed * PER_SPEED);
+    if (this.nearest) {
+      writeEdges(inputs, at + 1, first, dinoX);
+      inputs[at + 2] = inputs[at + 3];
+      inputs[at + 3] = first === null ? 0 : fround(first.width * PER_HEIGHT);
+      inputs[at + 4] = first === null ? 0 : OBSTACLE_TYPES.indexOf(first.typeConfig.type) + 1;
+      return;
+    }
+    const second = visible(obstacles, index + 1, width);
+    writeEdges(inputs, at + 3, first, dinoX);
+    writeEdges(inputs, at + 7, second, dinoX);
+    if (this.rich) {
+      inputs[at + 12] = timeToContact(first, dinoX, speed);
+      inputs[at + 13] = timeToContact(second, dinoX, speed);
+    }
+  }
+
+  /** Write one dino's own half. */
+  dino(inputs, at, trex) {
+    if (this.nearest) return;
+    const bottom = trex.groundYPos - trex.yPos;
+    const height = trex.ducking ? trex.config.heightDuck : trex.config.height;
+    inputs[at + 1] = fround((bottom + height) * PER_HEIGHT);
+    inputs[at + 2] = fround(bottom * PER_HEIGHT);
+    if (this.rich) {
+      const falling = trex.jumpVelocity * (trex.speedDrop ? trex.config.speedDropCoefficient : 1);
+      inputs[at + 11] = fround((0 - falling) * PER_SPEED);
+    }
+  }
+}
+
+Object.assign(dinolab, { Observer, OBSTACLE_TYPES, FAR, firstAhead, visible });

@@ -1,0 +1,33 @@
+// Builds the evaluator for a saved network. Each has `act()`, which reads the shared observation
+// and returns an action, `memory` (what it carries between decisions) and `activity()`.
+const { Graph, Dense, Lstm, inputs, IDLE } = dinolab;
+
+const MODULUS = 2 ** 31 - 1;
+
+/** Holds a random action for a random while. The Lehmer generator is one that Python repeats exactly. */
+class RandomActions {
+  constructor(data, size, course) {
+    this.size = size;
+    this.change = data.change;
+    this.memory = Float64Array.of((course % (MODULUS - 1)) + 1, IDLE);
+  }
+
+  next() {
+    this.memory[0] = (this.memory[0] * 48271) % MODULUS;
+    return this.memory[0] / MODULUS;
+  }
+
+  act() {
+    if (this.next() < this.change) this.memory[1] = Math.floor(this.next() * 3);
+    return this.memory[1] | 0;
+  }
+
+  activity() {
+    return { inputs: Array.from(inputs.subarray(0, this.size)), outputs: [], hidden: [] };
+  }
+}
+
+const KINDS = { graph: Graph, dense: Dense, lstm: Lstm, random: RandomActions };
+
+/** A dino without a network gets its actions from outside: from Python, or from a person. */
+dinolab.buildNetwork = (data, size, course) => (data === null ? null : new KINDS[data.kind](data, size, course));

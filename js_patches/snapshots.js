@@ -1,0 +1,57 @@
+// Saves open games and restores them, in this browser or another.
+// A course follows from its number and its age, so only the dino's state is stored.
+const { slots, requests, wallClock, SLICE_MS } = dinolab;
+
+const TREX_STATE = ["yPos", "jumpVelocity", "jumping", "ducking", "speedDrop", "reachedMinHeight"];
+
+function save({ course, frames, untilDecision, dinos: [dino] }, network) {
+  const { chosen, held, delayed, outcome, trex } = dino;
+  return {
+    course: course.number,
+    updates: course.updates,
+    frames,
+    untilDecision,
+    network,
+    memory: dino.network?.memory ? Array.from(dino.network.memory) : null,
+    dino: { chosen, held, delayed, outcome },
+    status: trex.status,
+    trex: TREX_STATE.map((name) => trex[name]),
+  };
+}
+
+function restore(flock, saved) {
+  const { course } = flock;
+  const [dino] = flock.dinos;
+  const crashed = saved.dino.outcome?.obstacle > 0;
+  while (course.updates < saved.updates) {
+    const elapsed = course.timing.next();
+    course.moveObstacles(elapsed);
+    if (course.updates < saved.updates || !crashed) course.runOn(elapsed);
+  }
+  flock.frames = saved.frames;
+  flock.untilDecision = saved.untilDecision;
+  Object.assign(dino, saved.dino);
+  dino.trex.update(0, saved.status);
+  TREX_STATE.forEach((name, place) => (dino.trex[name] = saved.trex[place]));
+  if (saved.memory !== null) dino.network.memory.set(saved.memory);
+  if (dino.outcome !== null) flock.living = [];
+}
+
+requests.save_games = ({ slot }) => {
+  const { flocks, networks } = slots[slot];
+  return { games: flocks.map((flock, index) => save(flock, networks[index])) };
+};
+
+/** Restores as many games as fit in a slice of time, and says how many are done. */
+requests.restore_games = ({ slot, first, saved }) => {
+  const games = slots[slot];
+  const deadline = wallClock() + SLICE_MS;
+  let index = first;
+  for (const game of saved) {
+    games.networks[index] = game.network;
+    games.flocks[index] = games.newFlock(index, game.course);
+    restore(games.flocks[index++], game);
+    if (wallClock() > deadline) break;
+  }
+  return { done: index };
+};

@@ -11,11 +11,11 @@ function playFrames(flock, count) {
 
 requests.play = (request) => {
   job = { ...request, flock: null, played: 0, outcomes: [] };
-  return requests.play_on();
+  return requests.play_on(request);
 };
 
-requests.play_on = () => {
-  const deadline = wallClock() + SLICE_MS;
+requests.play_on = ({ slice = SLICE_MS }) => {
+  const deadline = wallClock() + slice;
   while (job.played < job.courses.length) {
     if (wallClock() > deadline) return { ticket: job.ticket, outcomes: null };
     const flock = (job.flock ??= new Flock(job.game, job.courses[job.played], job.cap, job.networks));

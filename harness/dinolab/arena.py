@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from dinolab.demonstrations import Episode
 from dinolab.nn.formats import Network
 from dinolab.settings import GameSettings
 
@@ -13,7 +14,8 @@ IDLE, JUMP, DUCK = range(3)
 RUNNING, CRASHED, CAPPED = range(3)
 
 # How an episode ended. `obstacle` is 0 at the cap, and otherwise indexes OBSTACLES.
-OUTCOME = np.dtype([(name, float) for name in ("score", "frames", "obstacle", "size", "y", "speed", "hertz", "time")])
+OUTCOME_FIELDS = ("score", "frames", "obstacle", "size", "y", "speed", "hertz", "time")
+OUTCOME = np.dtype([(name, float) for name in OUTCOME_FIELDS])
 OBSTACLES = ("nothing", "small cactus", "large cactus", "pterodactyl")
 
 Outcomes = NDArray[np.void]
@@ -70,5 +72,10 @@ class Arena(Protocol):
         so a learner that changes its state only after playing can always be checkpointed.
         """
 
-    def open_games(self, courses: Sequence[int], cap: int, facts: Sequence[str], *, self_playing: bool = False) -> Games:
+    def demonstrate(self, network: Network, game: GameSettings, course: int, cap: int, milliseconds: float) -> Episode:
+        """What a network sees and does in one episode, of at most this much game time."""
+
+    def open_games(
+        self, courses: Sequence[int], cap: int, facts: Sequence[str], *, self_playing: bool = False
+    ) -> Games:
         """Open a game on each course. `self_playing` games are for `run`, the others for `step`."""

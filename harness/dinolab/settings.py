@@ -13,7 +13,12 @@ MOST_COURSES = 1_000_000
 MOST_SCORE = 10_000_000
 MOST_WORKERS = 256
 
-OBSERVATION_SIZES = {"edges": 11, "rich": 14, "nearest": 5}
+_EDGES = [f"{which} {edge}" for which in ("next", "second") for edge in ("left", "right", "top", "bottom")]
+INPUT_NAMES = {
+    "edges": ["speed", "dino top", "dino bottom", *_EDGES],
+    "rich": ["speed", "dino top", "dino bottom", *_EDGES, "dino rise", "next contact", "second contact"],
+    "nearest": ["speed", "distance", "height", "width", "type"],
+}
 
 
 def _no_boolean(value: Any) -> Any:
@@ -49,10 +54,7 @@ class GameSettings(Section):
 
     @property
     def inputs(self) -> int:
-        return OBSERVATION_SIZES[self.observation]
-
-    def with_timing(self, timing: Timing | None) -> "GameSettings":
-        return self.model_copy(update={"timing": timing or self.timing})
+        return len(INPUT_NAMES[self.observation])
 
 
 class Budget(Section):
@@ -69,6 +71,32 @@ class Trial(Section):
     courses: CourseCount = Field(100, description="How many courses.")
     cap: Cap = Field(30_000, description="The score at which an episode ends without a crash.")
     timing: Timing | None = Field(None, description="Unset: the game's timing.")
+    sprint: bool = Field(False, description="Reach top speed at once, to meet its dangers in a short course.")
+
+    def conditions(self, game: GameSettings) -> GameSettings:
+        sprinting = {"acceleration": 1.0} if self.sprint and game.acceleration != 0 else {}
+        return game.model_copy(update={"timing": self.timing or game.timing, **sprinting})
+
+
+class Stage(Trial):
+    """One stage of the gate."""
+
+    crashes: Whole = Field(0, ge=0, description="The most crashes that still pass.")
+
+
+class Experiment(Section):
+    """What every experiment states. Each learner's module adds its own sections."""
+
+    name: str = Field(description="The preset or file that the run was started with.")
+    description: str = Field("", description="One line for `dinolab list`.")
+    learner: str = Field(description="A module under `dinolab.agents`.")
+    seed: Whole = Field(1, ge=0, lt=2**63, description="Fixes the whole run.")
+    driver: Driver = Field("page", description="Where networks run. Both give the same result.")
+    checkpoint_seconds: Number = Field(30, ge=0, description="Wall time between checkpoints.")
+    game: GameSettings = GameSettings()
+    budget: Budget = Budget()
+    gate: list[Stage] = Field(min_length=1, max_length=50, description="Validation stages, played until one fails.")
+    test: Trial = Field(Trial(), description="The test courses that the champion is reported on.")
 
 
 SectionT = TypeVar("SectionT", bound=BaseModel)
@@ -92,7 +120,9 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
         *section, name = error["loc"]
         siblings = _keys_beside(model, tuple(section))
         elsewhere = [full for full in _all_keys(model) if full.endswith(f".{name}")]
-        return f"unknown key {key!r}. " + (f"Did you mean {elsewhere[0]!r}?" if elsewhere else suggest(str(name), siblings))
+        return f"unknown key {key!r}. " + (
+            f"Did you mean {elsewhere[0]!r}?" if elsewhere else suggest(str(name), siblings)
+        )
     if error["type"] == "missing":
         return f"{key} is missing."
     reason = error["msg"].removeprefix("Value error, ").replace("Input should", "should").rstrip(".")

@@ -14,7 +14,8 @@ from dinolab.browser.games import BrowserGames
 from dinolab.browser.pool import Pool
 from dinolab.browser.protocol import GamesSpec, shares
 from dinolab.browser.scheduler import Result
-from dinolab.browser.worker import Worker
+from dinolab.browser.worker import Worker, request
+from dinolab.demonstrations import Episode
 from dinolab.errors import BrowserFault
 from dinolab.nn.formats import Network
 from dinolab.settings import Driver, GameSettings
@@ -76,7 +77,9 @@ class BrowserArena:
 
         def run(parts: list[_Part], trusted_only: bool) -> list[Result]:
             chosen = [([networks[i] for i in part.networks], [courses[i] for i in part.courses]) for part in parts]
-            return self.pool.map([partial(play, game or self.game, *each, cap) for each in chosen], trusted_only=trusted_only)
+            return self.pool.map(
+                [partial(play, game or self.game, *each, cap) for each in chosen], trusted_only=trusted_only
+            )
 
         workers = self.pool.size if confirm else max(self.pool.size, len(self.pool.scheduler.workers))
         outcomes = np.empty((len(networks), len(courses)), OUTCOME)
@@ -89,7 +92,9 @@ class BrowserArena:
             parts, confirm = [part for part, result in done if result.worker in liars], True
         return outcomes
 
-    def _audit(self, claims: list[tuple[_Part, Result]], run: Callable[[list[_Part], bool], list[Result]]) -> set[Worker]:
+    def _audit(
+        self, claims: list[tuple[_Part, Result]], run: Callable[[list[_Part], bool], list[Result]]
+    ) -> set[Worker]:
         """Replay a sample of every volunteer's job in our own browsers, and drop those who disagree."""
         if not claims:
             return set()
@@ -104,7 +109,16 @@ class BrowserArena:
             self.pool.scheduler.drop(worker, BrowserFault("Its scores differ from the host's."))
         return liars
 
-    def open_games(self, courses: Sequence[int], cap: int, facts: Sequence[str], *, self_playing: bool = False) -> Games:
+    def demonstrate(self, network: Network, game: GameSettings, course: int, cap: int, milliseconds: float) -> Episode:
+        message = request(
+            "demonstrate", game=game.model_dump(), network=network, course=course, cap=cap, milliseconds=milliseconds
+        )
+        (result,) = self.pool.map([lambda worker, _: worker.ask(message)], trusted_only=True)
+        return Episode(player="policy", **result.value)
+
+    def open_games(
+        self, courses: Sequence[int], cap: int, facts: Sequence[str], *, self_playing: bool = False
+    ) -> Games:
         in_python = self_playing and self.driver == "python"
         spec = GamesSpec(self.game, cap, list(dict.fromkeys(["state", *facts, *["time"] * in_python])))
         browsers = self.pool.size if self_playing else min(self.pool.size, browsers_for(len(courses)))

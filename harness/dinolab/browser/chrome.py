@@ -83,7 +83,9 @@ class Chrome:
             with _faults(f"starting at {endpoint.url}"):
                 self.driver = WebDriver(self._connection, options=capabilities)
                 authorization = self._connection.client_config.get_auth_header() or {}
-                self._guard.watch("session", f"{endpoint.url}/session/{self.driver.session_id}", *authorization.values())
+                self._guard.watch(
+                    "session", f"{endpoint.url}/session/{self.driver.session_id}", *authorization.values()
+                )
             return
         installation = discover(self.options.chrome, self.options.chromedriver)
         capabilities.binary_location = installation.chrome.path
@@ -116,6 +118,10 @@ class Chrome:
         self._connection.client_config.timeout = seconds
         with _faults("running the game"):
             return self.driver.execute_script(script, *arguments)
+
+    def place(self, left: int, top: int, width: int, height: int) -> None:
+        with _faults("placing its window"):
+            self.driver.set_window_rect(left, top, width, height)
 
     def close(self) -> None:
         self._guard.close()

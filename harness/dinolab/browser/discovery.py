@@ -47,7 +47,9 @@ class Installation(NamedTuple):
 
 def _program(path: str) -> Program | None:
     try:
-        answer = subprocess.run([path, "--version"], capture_output=True, text=True, timeout=30, stdin=subprocess.DEVNULL)
+        answer = subprocess.run(
+            [path, "--version"], capture_output=True, text=True, timeout=30, stdin=subprocess.DEVNULL
+        )
     except (OSError, subprocess.TimeoutExpired):
         return None
     version = re.search(r"\d+\.\d+\.\d+\.\d+", answer.stdout)

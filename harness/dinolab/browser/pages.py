@@ -16,7 +16,8 @@ _BEFORE = ("environment", "clock")
 PLAYER = ("controls", "observe", "activations", "graph", "layers", "policy", "pilot")
 _ENGINE = (
     *("random", "game", "timing", "course", *PLAYER, "flock", "reference", "scene", "camera"),
-    *("link", "fidelity", "rollout", "games", "snapshots", "baseline"),
+    *("playback", "stage"),
+    *("link", "fidelity", "rollout", "games", "snapshots", "demonstrate", "film", "baseline"),
 )
 
 _COPY = """

@@ -20,9 +20,7 @@ _SECONDS_FOR_STRAGGLERS = 3
 class Pool:
     """Work starts as soon as one browser is ready; the others join as they come."""
 
-    def __init__(
-        self, options: BrowserOptions, *, useful: int | None = None, fingerprint: str | None = None
-    ) -> None:
+    def __init__(self, options: BrowserOptions, *, useful: int | None = None, fingerprint: str | None = None) -> None:
         """`useful` lowers the default number of workers; `fingerprint` names the only game to accept."""
         self.launcher = Launcher(options)
         self.scheduler = Scheduler()

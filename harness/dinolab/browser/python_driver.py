@@ -32,8 +32,11 @@ def play(
     while wanted():
         view = spec.decode([answer])
         running = view.facts["state"].reshape(actions.shape) == RUNNING
-        if survivors != (survivors := np.count_nonzero(running)):
-            living = [(index, np.flatnonzero(running[:, index])) for index in np.flatnonzero(running.any(axis=0))]
+        if (count := int(np.count_nonzero(running))) != survivors:
+            survivors = count
+            living = [
+                (index, np.flatnonzero(running[:, index])) for index in np.flatnonzero(running.any(axis=0)).tolist()
+            ]
         if not living:
             return decode_outcomes(worker.ask(request("game_outcomes", slot=spec.slot))["outcomes"], len(networks))
         observations = view.observations.reshape(*actions.shape, -1)
@@ -68,13 +71,13 @@ class PythonGames:
         for birth in births:
             restarts[birth.game] = True
             self._seat(birth)
-        courses = np.array([self._players[game][0].course for game in np.flatnonzero(restarts)], np.int64)
+        courses = np.array([self._players[game][0].course for game in np.flatnonzero(restarts).tolist()], np.int64)
         view = self.step(np.full(count, WAIT), restarts, courses)
         until = view.facts["time"] + milliseconds
         only = np.zeros(1, int)
         while len(due := np.flatnonzero((view.facts["state"] == RUNNING) & (view.facts["time"] < until))):
             codes = bytearray([WAIT]) * count
-            for game in due:
+            for game in due.tolist():
                 codes[game] = self._players[game][1].act(view.observations[game, None], only)[0]
             view = self._games.step_codes(bytes(codes))
         return view

@@ -85,7 +85,7 @@ class Server(ThreadingTCPServer):
         self.sockets: dict[str, Callable[[WebSocket], None]] = {}
         self.most_bytes = most_bytes
         self._secret = secrets.token_urlsafe(16)
-        bound = ipaddress.ip_address(self.server_address[0])
+        bound = ipaddress.ip_address(self.socket.getsockname()[0])
         self._local_only = bound.is_loopback
         name = socket.gethostname() if bound.is_unspecified else f"[{host}]" if ":" in host else host
         self._public = urlsplit(public_url or "")

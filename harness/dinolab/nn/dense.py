@@ -7,9 +7,22 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from dinolab.nn.formats import Layer
+from dinolab.nn.formats import MOST_WEIGHTS, Layer
 
 Array = NDArray[Any]
+
+_MOST_POPULATION_WEIGHTS = 20_000_000
+
+
+def check_widths(widths: Sequence[int], copies: int = 1) -> None:
+    """Raise ValueError for a stack, or a population of stacks, past the limits."""
+    weights = sum(rows * columns for rows, columns in pairwise(widths))
+    if weights > MOST_WEIGHTS:
+        raise ValueError(f"`hidden` makes {weights:,} weights, and the limit is {MOST_WEIGHTS:,}")
+    if weights * copies > _MOST_POPULATION_WEIGHTS:
+        raise ValueError(
+            f"the population has {weights * copies:,} weights, and the limit is {_MOST_POPULATION_WEIGHTS:,}"
+        )
 
 
 def logistic(z: Array) -> Array:

@@ -140,5 +140,7 @@ def check(network: Network, inputs: int) -> None:
     if widths[-1] not in ((2, 3) if network["head"] == "values" else (2,)):
         raise ValueError(f"the last layer has {widths[-1]} outputs, which its head cannot use")
     actions = widths[-1] if network["head"] == "values" else 3
-    for layer, rows in zip(network["layers"], [inputs + network["history"] * (inputs + actions), *widths], strict=False):
+    for layer, rows in zip(
+        network["layers"], [inputs + network["history"] * (inputs + actions), *widths], strict=False
+    ):
         _check_layer(layer, rows, len(layer["biases"]))

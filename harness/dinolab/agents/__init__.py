@@ -1,0 +1,1 @@
+"""The learners. Each module named by a preset has a `Settings` class and a `Learner` class."""

@@ -1,0 +1,161 @@
+"""The DQN loop: act in every game, remember, and learn from a sample of what is remembered."""
+
+import math
+
+import numpy as np
+
+from dinolab import courses
+from dinolab.agents.dqn.qnetwork import QNetwork, require_finite
+from dinolab.agents.dqn.replay import Replay
+from dinolab.agents.dqn.settings import Settings
+from dinolab.agents.learner import Progress, Saved, Show
+from dinolab.arena import CRASHED, RUNNING, Arena
+from dinolab.nn.dense import Array, Layers
+from dinolab.nn.formats import Dense, Scaling
+from dinolab.nn.inputs import Window, fit_scaling, scale
+from dinolab.rewards import REWARDS
+
+_SCALING_MOMENTS = 1000
+_SCALING_GAMES = 64
+_HEALTH_SAMPLE = 2048
+
+
+class Learner:
+    step_name = "step"
+
+    def __init__(self, settings: Settings, arena: Arena, saved: Saved | None = None) -> None:
+        self.settings = own = settings.dqn
+        self.rng = np.random.default_rng(settings.seed)
+        self.reward = REWARDS[own.reward]
+        self.courses = np.array(courses.training(settings.seed, own.games))
+        self.games = arena.open_games(self.courses.tolist(), own.cap, ["score", "frames", *self.reward.facts])
+        self.window = Window(own.games, settings.game.inputs, len(own.action_weights), own.history, np.float32)
+        self.replay = Replay(own.replay, own.games, self.window.width, own.n_step, own.discount)
+        layers = Layers.stacked(settings.widths, np.float32)
+        layers.randomize(self.rng)
+        layers.weights[-1] *= 0.1
+        self.q = QNetwork(own, layers)
+        self.scaling: Scaling | None = None
+        self.age = self.steps = 0
+        self.action_odds = np.cumsum(own.action_weights)[:-1] / sum(own.action_weights)
+        self.calm = np.geomspace(1, 1 / own.epsilon_spread, own.games)
+        self.scores: list[float] = []
+        self.frames = 0.0
+        if saved:
+            self.restore(saved)
+
+    def epsilons(self) -> Array:
+        """Each game's chance of a random action. Some games stay reckless, and keep crashes in the replay."""
+        own = self.settings
+        fallen = min(1, max(0, self.age - own.warmup) / max(1, own.epsilon_decisions - own.warmup))
+        return (1 - fallen) * own.epsilon_start + fallen * own.epsilon_end * self.calm
+
+    def random_actions(self) -> Array:
+        return self.action_odds.searchsorted(self.rng.random(self.settings.games), side="right")
+
+    def choose(self, states: Array) -> Array:
+        greedy = self.q.values(self.q.online, states).argmax(axis=1)
+        return np.where(self.rng.random(len(greedy)) < self.epsilons(), self.random_actions(), greedy)
+
+    def play(self, actions: Array) -> Array:
+        """Step every game; those that had ended start a new course instead. Returns which were playing."""
+        facts = self.games.view.facts
+        ended = facts["state"] != RUNNING
+        if ended.any():
+            self.scores += facts["score"][ended].tolist()
+            self.frames += facts["frames"][ended].sum()
+            self.courses[ended] = courses.following(self.courses[ended])
+            self.window.past[ended] = 0
+        self.games.step(actions, ended, self.courses[ended])
+        self.age += len(actions)
+        return ~ended
+
+    def fit_scaling(self) -> Scaling:
+        seen = []
+        for _ in range(_SCALING_MOMENTS):
+            self.play(self.random_actions())
+            seen.append(self.games.view.observations[:_SCALING_GAMES].copy())
+        return fit_scaling(np.concatenate(seen), squash=self.settings.scaling == "z-score-logistic")
+
+    def act_and_remember(self) -> float:
+        before = self.games.view
+        states = self.window.around(scale(before.observations, self.scaling))
+        actions = self.choose(states)
+        self.window.remember(states, actions)
+        playing = self.play(actions)
+        after = self.games.view.facts
+        rewards = self.reward.of(before.facts, after) * playing
+        require_finite("a reward", rewards, "Check dqn.reward.")
+        self.replay.add(states, actions, rewards, after["state"] == CRASHED, playing)
+        return float(rewards.sum())
+
+    def learn(self) -> list[float]:
+        own = self.settings
+        if self.age < own.warmup or not len(self.replay):
+            return []
+        due = self.age // own.update_decisions - (self.age - own.games) // own.update_decisions
+        rate = own.learning_rate / (1 + self.age / (own.learning_rate_halflife or math.inf))
+        batches = (self.replay.sample(own.batch, self.rng) for _ in range(due))
+        return [self.q.learn(batch, rate) for batch in batches if len(batch.states)]
+
+    def step(self) -> Progress:
+        own = self.settings
+        self.scores, self.frames = [], -self.games.view.facts["frames"].sum()
+        if own.scaling != "none" and not self.scaling:
+            self.scaling = self.fit_scaling()
+        moments = max(1, own.step_decisions // own.games)
+        reward, losses = 0.0, []
+        with np.errstate(over="ignore", invalid="ignore"):
+            for _ in range(moments):
+                reward += self.act_and_remember()
+                losses += self.learn()
+        facts = self.games.view.facts
+        scores = self.scores or facts["score"].tolist()
+        metrics = {
+            "best": max(scores),
+            "mean": float(np.mean(scores)),
+            "age": self.age,
+            "replay_size": len(self.replay),
+            "epsilon": float(self.epsilons().mean()),
+            "average_loss": float(np.mean(losses)) if losses else None,
+            "average_reward": reward / (moments * own.games),
+            "weight_norms": [float(np.linalg.norm(weights.astype(float))) for weights in self.q.online.weights],
+            "dead_units": self.dead_units(),
+        }
+        self.steps += 1
+        candidate = self.steps == 1 or self.steps % own.candidate_steps == 0
+        return Progress(int(self.frames + facts["frames"].sum()), metrics, self.network(), candidate)
+
+    def dead_units(self) -> float | None:
+        if not len(self.replay):
+            return None
+        states = self.replay.sample(_HEALTH_SAMPLE, self.rng).states
+        return self.q.dead_share(states) if len(states) else None
+
+    def network(self) -> Dense:
+        own = self.settings
+        layers = self.q.average.to_data()
+        return Dense(
+            kind="dense",
+            activation=own.activation,
+            head="values",
+            history=own.history,
+            scaling=self.scaling,
+            layers=layers,
+        )
+
+    def show(self) -> Show:
+        return Show([self.network()], self.courses.tolist())
+
+    def save(self) -> Saved:
+        own = {"counts": [self.age, self.steps], "scaling": self.scaling, "rng": self.rng.bit_generator.state}
+        games = {"courses": self.courses, "past": self.window.past, "games": self.games.save()}
+        return own | games | self.q.save() | self.replay.save()
+
+    def restore(self, saved: Saved) -> None:
+        self.age, self.steps = saved["counts"]
+        self.scaling, self.rng.bit_generator.state = saved["scaling"], saved["rng"]
+        self.courses, self.window.past = saved["courses"], saved["past"]
+        self.games.restore(saved["games"])
+        self.q.restore(saved)
+        self.replay.restore(saved)

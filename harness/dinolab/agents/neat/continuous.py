@@ -1,0 +1,170 @@
+"""Continuous NEAT, after Dynosaur: no generations, and no fitness but age.
+
+Each dino runs a game of its own. When one dies, a child of two old dinos takes over that game.
+"""
+
+import itertools
+import math
+import random
+from collections import OrderedDict
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from dinolab import courses
+from dinolab.agents.learner import Progress, Saved, Show
+from dinolab.agents.neat.genomes import Genome, Nursery, from_data, to_data
+from dinolab.agents.neat.settings import GenomeSettings
+from dinolab.arena import CAPPED, Arena, Birth
+from dinolab.nn import formats
+from dinolab.settings import Cap, Experiment, Number, Section, Whole
+
+# The games report their deaths after this much game time. With the frame that overshoots, it is under half a second.
+TICK_MS = 440
+
+
+class ContinuousSettings(Section):
+    selection: Literal["geometric", "rank"] = Field("geometric", description="How parents are drawn from the queue.")
+    probability: Number = Field(0.5, gt=0, lt=1, description="`geometric`: the chance of taking each dino in turn.")
+    cap: Cap = Field(3000, description="A dino that reaches this score keeps its place, and gets a new course.")
+    ticks: Whole = Field(500, ge=1, le=100_000, description="Ticks of 0.44 game seconds in a step.")
+
+
+class Settings(Experiment):
+    neat: GenomeSettings = GenomeSettings()
+    continuous: ContinuousSettings = ContinuousSettings()
+
+
+class AgeQueue:
+    """The living by their games, oldest first. Joining and leaving take constant time."""
+
+    def __init__(self) -> None:
+        self._genomes: OrderedDict[int, Genome] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._genomes)
+
+    def __iter__(self) -> Iterator[tuple[int, Genome]]:
+        return iter(self._genomes.items())
+
+    def __getitem__(self, game: int) -> Genome:
+        return self._genomes[game]
+
+    def push(self, game: int, genome: Genome) -> None:
+        self._genomes[game] = genome
+
+    def remove(self, game: int) -> None:
+        del self._genomes[game]
+
+    def at(self, place: int) -> Genome:
+        return next(itertools.islice(self._genomes.values(), place, None))
+
+
+def geometric_place(count: int, probability: float, draw: float) -> int:
+    """Place k has a chance in proportion to (1 - probability) ** k. `draw` is uniform in [0, 1)."""
+    within = 1 - (1 - probability) ** count
+    return min(count - 1, int(math.log1p(-draw * within) / math.log1p(-probability)))
+
+
+def rank_place(count: int, draw: float) -> int:
+    """Place k has a chance in proportion to count - k."""
+    ticket = int(draw * count * (count + 1) / 2)
+    return count - 1 - (math.isqrt(8 * ticket + 1) - 1) // 2
+
+
+class Learner:
+    step_name = "step"
+
+    def __init__(self, settings: Settings, arena: Arena, saved: Saved | None = None) -> None:
+        self.settings = settings.continuous
+        self.nursery = Nursery(settings.neat.genome_config(settings.game.inputs), settings.seed)
+        self.living = AgeQueue()
+        self.courses = np.array(courses.training(settings.seed, settings.neat.pop_size))
+        self.games = arena.open_games(self.courses.tolist(), self.settings.cap, ["score", "frames"], self_playing=True)
+        self.births = len(self.courses)
+        self.offered = 0
+        if saved:
+            self._restore(saved)
+            return
+        with self.nursery.breeding():
+            for game in range(len(self.courses)):
+                self.living.push(game, self.nursery.founder())
+        self.games.run([self._enter(game) for game, _ in self.living], 0)
+
+    def _enter(self, game: int) -> Birth:
+        return Birth(game, int(self.courses[game]), self.nursery.network(self.living[game]))
+
+    def _draw_place(self, count: int) -> int:
+        if self.settings.selection == "rank":
+            return rank_place(count, random.random())
+        return geometric_place(count, self.settings.probability, random.random())
+
+    def _child(self) -> Genome:
+        first = self._draw_place(len(self.living))
+        second = self._draw_place(len(self.living) - 1)
+        second += second >= first
+        mother, father = self.living.at(first), self.living.at(second)
+        # Crossover takes its unshared genes from the fitter parent, which here is the older.
+        mother.fitness, father.fitness = -first, -second
+        return self.nursery.child(mother, father)
+
+    def _replace(self, dead: list[int]) -> None:
+        # Should nearly all die in one tick, the oldest of the dead stay just long enough to be parents.
+        lingering = [game for game, _ in self.living if game in dead][:2] if len(self.living) - len(dead) < 2 else []
+        for game in dead:
+            if game not in lingering:
+                self.living.remove(game)
+        children = [self._child() for _ in dead]
+        for game in lingering:
+            self.living.remove(game)
+        for game, child in zip(dead, children, strict=True):
+            self.living.push(game, child)
+        self.births += len(dead)
+
+    def step(self) -> Progress:
+        facts = self.games.view.facts
+        frames = -facts["frames"].sum()
+        scores: list[float] = []
+        with self.nursery.breeding():
+            for _ in range(self.settings.ticks):
+                ended = np.flatnonzero(facts["state"])
+                if len(ended):
+                    frames += facts["frames"][ended].sum()
+                    scores += facts["score"][ended].tolist()
+                    self.courses[ended] = courses.following(self.courses[ended])
+                    self._replace(ended[facts["state"][ended] != CAPPED].tolist())
+                facts = self.games.run([self._enter(game) for game in ended.tolist()], TICK_MS).facts
+        oldest = self.living.at(0)
+        network = self.nursery.network(oldest)
+        candidate, self.offered = oldest.key != self.offered, oldest.key
+        scores += facts["score"].tolist()
+        metrics = {
+            "best": max(scores),
+            "mean": float(np.mean(scores)),
+            "births": self.births,
+            "edges": formats.size(network),
+        }
+        return Progress(int(frames + facts["frames"].sum()), metrics, network, candidate)
+
+    def show(self) -> Show:
+        numbers = [int(self.courses[game]) for game, _ in self.living]
+        return Show([self.nursery.network(genome) for _, genome in self.living], numbers)
+
+    def save(self) -> Saved:
+        return {
+            "living": [[game, to_data(genome)] for game, genome in self.living],
+            "nursery": self.nursery.save(),
+            "courses": self.courses,
+            "games": self.games.save(),
+            "counts": [self.births, self.offered],
+        }
+
+    def _restore(self, saved: Saved) -> None:
+        for game, genome in saved["living"]:
+            self.living.push(game, from_data(genome))
+        self.nursery.restore(saved["nursery"])
+        self.courses = saved["courses"]
+        self.games.restore(saved["games"])
+        self.births, self.offered = saved["counts"]

@@ -1,0 +1,29 @@
+"""The `dinolab` command. It parses, calls a workflow and prints."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from dinolab.cli.parser import build_parser
+from dinolab.errors import BadInput, DinolabError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parsed = build_parser().parse_args(arguments)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        from dinolab.cli import commands
+
+        commands.run(parsed)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Whoever was reading has gone, and Python must not try to tell them at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (DinolabError, OSError) as error:
+        print(f"dinolab: {error}", file=sys.stderr)
+        return 2 if isinstance(error, BadInput) else 1
+    return 0

@@ -1,0 +1,98 @@
+"""Results as people read them."""
+
+import json
+import logging
+import os
+import shlex
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TextIO
+
+Result = dict[str, Any]
+
+
+class Output(logging.Handler):
+    """With `--json`, standard output is kept for the one object, and all else goes to standard error."""
+
+    def __init__(self, as_json: bool) -> None:
+        super().__init__()
+        self.as_json = as_json
+        logger = logging.getLogger("dinolab")
+        logger.handlers, logger.propagate = [self], False
+        logger.setLevel(logging.INFO)
+
+    @property
+    def stream(self) -> TextIO:
+        return sys.stderr if self.as_json else sys.stdout
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=self.stream if record.levelno < logging.WARNING else sys.stderr, flush=True)
+
+    def result(self, result: Result, describe: Callable[[Result], str]) -> None:
+        print(json.dumps(result) if self.as_json else describe(result), flush=True)
+
+
+def columns(rows: Sequence[Sequence[str]], indent: str = "") -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _program() -> str:
+    """The command as the user can type it: under make, `dinolab` is not on their PATH."""
+    path = Path(sys.argv[0])
+    on_path = str(path.parent) in os.get_exec_path()
+    return (
+        "dinolab"
+        if on_path or path.name != "dinolab"
+        else shlex.quote(os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path))
+    )
+
+
+def evaluation(test: Result) -> str:
+    lines = [
+        f"{len(test['scores']):,} courses from {test['first_course']}, {test['timing']} timing, cap {test['cap']:,}: "
+        f"mean {test['mean']:,.0f}, median {test['median']:,.0f}, {test['crashes']} crashes "
+        f"({test['frames']:,} frames in {test['seconds']:.1f} s)"
+    ]
+    lines += [
+        "  {crashes} on {obstacle} at speed {speed}, {hertz} Hz (such as course {course})".format_map(cause)
+        for cause in test["causes"][:5]
+    ]
+    return "\n".join(lines)
+
+
+def summary(run: Result) -> str:
+    program, where = _program(), shlex.quote(run["run"])
+    verdict = "Solved" if run["solved"] else "The budget ran out before the gate was passed,"
+    lines = [f"\n{verdict} in {run['steps']:,} steps, {run['frames']:,} frames and {run['seconds']:.1f} s."]
+    lines.append(f"Test: {evaluation(run['test'])}")
+    if volunteers := run.get("volunteers"):
+        rows = [[each["name"], f"{each['frames']:,} frames", each["left"] or ""] for each in volunteers]
+        lines += ["Volunteers:", columns(rows, "  ")]
+    tries = [
+        [f"{program} replay {where}", "# watch it run"],
+        [f"{program} play {where}", "# on untouched chrome://dino"],
+        [f"{program} eval {where} --cap 210000", "# three hours of play a course"],
+    ]
+    if not run["solved"]:
+        tries.append([f"{program} resume {where} --set budget.KEY=N", "# raise frames, steps or seconds"])
+    return "\n".join(
+        [*lines, f"Champion: {run['champion']}", f"Report: {run['report']}", "Try next:", columns(tries, "  ")]
+    )
+
+
+def race(result: Result) -> str:
+    runners = zip(result["policies"], result["scores"], result["crashed"], strict=True)
+    rows = [[name, f"score {score}", "crashes" if crashed else "reaches the cap"] for name, score, crashed in runners]
+    return f"Course {result['course']}:\n{columns(rows, '  ')}" + (
+        f"\nWrote {result['gif']}" if "gif" in result else ""
+    )
+
+
+def catalogue(found: Result) -> str:
+    lines = ["Presets (dinolab train NAME):", columns(list(found["presets"].items()), "  ")]
+    lines += [
+        f"{kind.capitalize()}: {', '.join(found[kind]) or 'none'}" for kind in ("pretrained", "baselines", "runs")
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,126 @@
+"""Demonstration files: a JSON line of settings, then lines that each add decisions to an episode."""
+
+import fcntl
+import json
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from pydantic import Field
+
+from dinolab import files
+from dinolab.errors import BadInput
+from dinolab.settings import GameSettings, Section, checked
+
+VERSION = 1
+MOST_BYTES = 512 * files.MEGABYTE
+_WHAT = "demonstration file"
+_log = logging.getLogger("dinolab")
+
+
+class Episode(Section):
+    """An episode, or a piece of one. Its last piece says how it ended."""
+
+    course: int
+    player: Literal["person", "policy"]
+    start: int = Field(0, description="The number of decisions in the episode's earlier pieces.")
+    milliseconds: float = Field(description="Game time at the end of this piece.")
+    end: Literal["crash", "stop"] | None
+    observations: list[list[float]]
+    actions: list[Literal[0, 1, 2]]
+
+
+def _check_header(line: str, path: Path, game: GameSettings) -> None:
+    header = files.parse_json(line, path, _WHAT)
+    files.check_format(header, path, "demonstrations", VERSION)
+    recorded = checked(GameSettings, header.get("game"), str(path))
+    for key in ("observation", "decision_interval"):
+        if (theirs := getattr(recorded, key)) != (ours := getattr(game, key)):
+            raise BadInput(
+                f"{path} was recorded with {key} {theirs!r}, not {ours!r}. "
+                f"Use --set game.{key}={theirs}, or another file."
+            )
+
+
+def join(episodes: list[Episode], piece: Episode) -> None:
+    """Add a piece to the episode that it continues, or as a new one."""
+    if episodes and piece.start == len(episodes[-1].actions) and piece.course == episodes[-1].course:
+        episodes[-1].observations.extend(piece.observations)
+        episodes[-1].actions.extend(piece.actions)
+        episodes[-1] = episodes[-1].model_copy(update={"end": piece.end, "milliseconds": piece.milliseconds})
+    elif piece.actions:
+        episodes.append(piece)
+
+
+def load(path: Path, game: GameSettings) -> list[Episode]:
+    """Every episode in the file, as far as it is whole."""
+    header, _, body = files.read_text(path, _WHAT, MOST_BYTES).lstrip().partition("\n")
+    _check_header(header, path, game)
+    lines = [line for line in body.split("\n") if line.strip()]
+    episodes: list[Episode] = []
+    cut_short = False
+    for number, line in enumerate(lines, 2):
+        try:
+            piece = checked(Episode, json.loads(line), f"{path}, line {number}")
+        except json.JSONDecodeError:
+            if number <= len(lines):
+                raise BadInput(f"{path}, line {number} is damaged. Delete that line to use the rest.") from None
+            cut_short = True
+            break
+        if [len(row) for row in piece.observations] != [game.inputs] * len(piece.actions):
+            raise BadInput(f"{path}, line {number} should have {game.inputs} numbers for each action.")
+        join(episodes, piece)
+    if not episodes:
+        problem = "is cut short before its first whole episode" if cut_short else "holds no episodes"
+        raise BadInput(f"{path} {problem}. Add some with `dinolab record`.")
+    if cut_short or not episodes[-1].end:
+        _log.warning("%s is cut short. Using the %d episodes before the cut.", path, len(episodes))
+    return episodes
+
+
+class Recording:
+    """Adds to a file, a line at a time."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def write(self, record: dict[str, Any]) -> None:
+        self._file.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+        self._file.flush()
+
+    def add(self, piece: Episode) -> None:
+        self.write(dict(piece))
+
+
+def _mend_last_line(file: IO[bytes], text: str) -> None:
+    """Finish a last line that lacks only its line break, and drop one that was cut."""
+    last = text.rpartition("\n")[2]
+    try:
+        json.loads(last)
+        file.write(b"\n")
+    except ValueError:
+        file.truncate(file.seek(0, os.SEEK_END) - len(last.encode()))
+
+
+@contextmanager
+def recording(path: Path, game: GameSettings) -> Iterator[Recording]:
+    """Start a file, or add to one that was made with the same observation. Nothing is overwritten."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("ab")
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+    with file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput(f"Another process is recording to {path}. Choose another file.") from None
+        if text := files.read_text(path, _WHAT, MOST_BYTES):
+            _check_header(text.lstrip().partition("\n")[0], path, game)
+            _mend_last_line(file, text)
+        else:
+            Recording(file).write({"format": "dinolab-demonstrations", "version": VERSION, "game": game.model_dump()})
+        yield Recording(file)

@@ -1,0 +1,120 @@
+"""Many independent games as a Gymnasium `VectorEnv`."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from dinolab import courses
+from dinolab.arena import CAPPED, CRASHED, RUNNING, View
+from dinolab.browser.protocol import WAIT
+from dinolab.envs.core import METADATA, Core, course_number
+from dinolab.errors import BadInput
+
+Array = NDArray[Any]
+
+
+class DinoVectorEnv(VectorEnv[Array, Array, Array]):
+    """`num_envs` games that each behave as a `DinoEnv`. `reset(seed=n)` plays the courses n, n + 1, ...
+
+    `info` has `score` and `course`.
+    """
+
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **keywords: Any,
+    ) -> None:
+        self._core = Core(keywords | {"render_mode": render_mode, "num_envs": num_envs}, ["score"])
+        self.num_envs = num_envs
+        self.render_mode = render_mode
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = self._core.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.single_observation_space = self._core.observation_space
+        self.single_action_space = gymnasium.spaces.Discrete(3)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._courses = np.zeros(num_envs, np.int64)
+        self._everyone = np.ones(num_envs, bool)
+
+    def reset(
+        self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        if seed is None or isinstance(seed, int | np.integer):
+            seed = seed if seed is None else course_number(seed)
+            super().reset(seed=seed)
+            seed = [None if seed is None else seed + index for index in range(self.num_envs)]
+        chosen = np.asarray((options or {}).get("reset_mask", self._everyone))
+        if len(seed) != self.num_envs or chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise BadInput(f"A list of seeds, and a boolean reset_mask, should each have {self.num_envs} entries.")
+        if self._core.games:
+            unseeded = courses.following(self._courses)
+        else:
+            unseeded, chosen = self.np_random.integers(courses.FIRST_VALIDATION, size=self.num_envs), self._everyone
+        numbers = [other if each is None else course_number(each) for each, other in zip(seed, unseeded, strict=True)]
+        self._courses = np.where(chosen, numbers, self._courses)
+        if not self._core.games:
+            self._core.start(self._courses.tolist())
+        view = self._restart(chosen)
+        return view.observations, self._info(view)
+
+    def _restart(self, chosen: Array) -> View:
+        return self._core.running().step(np.full(self.num_envs, WAIT), chosen, self._courses[chosen])
+
+    def _move_on(self, ended: Array) -> Array:
+        """The next courses of the games that have ended."""
+        places = ended.nonzero()[0]
+        if not len(places):
+            return places
+        self._courses[places] = numbers = courses.following(self._courses[places])
+        return numbers
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        games = self._core.running()
+        actions = np.asarray(actions)
+        if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu" or actions.astype(np.uint64).max() > 2:
+            raise BadInput(
+                f"Actions are {self.num_envs} whole numbers: 0 (idle), 1 (jump) or 2 (duck). Got {actions!r}."
+            )
+        before = games.view.facts
+        ended = before["state"] != RUNNING
+        if self.autoreset_mode is AutoresetMode.DISABLED and ended.any():
+            raise gymnasium.error.ResetNeeded('A game has ended. Call reset(options={"reset_mask": ...}) first.')
+        view = games.step(actions, ended, self._move_on(ended))
+        rewards = self._core.reward.of(before, view.facts)
+        rewards[ended] = 0
+        terminated, truncated = view.facts["state"] == CRASHED, view.facts["state"] == CAPPED
+        info = self._info(view)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+            final = np.full(self.num_envs, None, object)
+            for place in ended.nonzero()[0]:
+                final[place] = view.observations[place]
+            last = {key: value & ended if key.startswith("_") else value for key, value in info.items()}
+            self._move_on(ended)
+            view = self._restart(ended)
+            info = self._info(view) | {
+                "final_obs": final,
+                "_final_obs": ended,
+                "final_info": last,
+                "_final_info": ended,
+            }
+        return view.observations, rewards, terminated, truncated, info
+
+    def _info(self, view: View) -> dict[str, Any]:
+        if self.render_mode == "human":
+            self._core.show()
+        score, course = view.facts["score"].astype(np.int64), self._courses.copy()
+        return {"score": score, "_score": self._everyone.copy(), "course": course, "_course": self._everyone.copy()}
+
+    def render(self) -> Any:
+        return tuple(self._core.pictures()) if self.render_mode == "rgb_array" else None
+
+    def close_extras(self, **_: Any) -> None:
+        self._core.close()

@@ -1,0 +1,87 @@
+"""Lays a network out as nodes and edges, for the viewer and the report to draw."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dinolab.nn import formats
+from dinolab.settings import INPUT_NAMES, GameSettings
+
+# A node's layer says where its value is found: among the inputs, the outputs, or a hidden layer.
+INPUTS, OUTPUTS, HIDDEN = range(3)
+_MOST_UNITS = 12
+_MOST_EDGES = 150
+_KEYS = ["jump", "duck"]
+
+Unit = tuple[int, int]
+
+
+class _Plan(NamedTuple):
+    hidden_columns: list[list[Unit]]
+    edges: list[tuple[Unit, Unit, float]]
+    outputs: list[str]
+
+
+def _plan_graph(graph: formats.Graph) -> _Plan:
+    hidden = [node["key"] for node in graph["nodes"] if node["key"] > 1]
+    units = {0: (OUTPUTS, 0), 1: (OUTPUTS, 1)} | {key: (HIDDEN, index) for index, key in enumerate(hidden)}
+    depths: dict[int, int] = {}
+    edges = []
+    for node in graph["nodes"]:
+        depths[node["key"]] = 1 + max((depths.get(source, 0) for source, _ in node["edges"]), default=0)
+        for source, weight in node["edges"]:
+            if unit := (INPUTS, -1 - source) if source < 0 else units.get(source):
+                edges.append((unit, units[node["key"]], weight))
+    levels = sorted({depths[key] for key in hidden})
+    return _Plan([[units[key] for key in hidden if depths[key] == level] for level in levels], edges, _KEYS)
+
+
+def _plan_layers(matrices: list[Any], inputs: int, outputs: list[str]) -> _Plan:
+    """Only the first few units of a wide layer are drawn."""
+    columns = [[(INPUTS, index) for index in range(inputs)]]
+    for depth, matrix in enumerate(matrices[:-1]):
+        columns.append([(HIDDEN + depth, index) for index in range(min(len(matrix[0]), _MOST_UNITS))])
+    columns.append([(OUTPUTS, index) for index in range(len(outputs))])
+    edges = [
+        (source, target, float(matrix[source[1]][target[1]]))
+        for matrix, sources, targets in zip(matrices, columns, columns[1:], strict=False)
+        for source in sources
+        for target in targets
+    ]
+    return _Plan(columns[1:-1], edges, outputs)
+
+
+def _plan(network: formats.Network, inputs: int) -> _Plan:
+    if network["kind"] == "graph":
+        return _plan_graph(network)
+    if network["kind"] == "dense":
+        actions = ["idle", *_KEYS][: len(network["layers"][-1]["biases"])]
+        outputs = actions if network["head"] == "values" else _KEYS
+        return _plan_layers([layer["weights"] for layer in network["layers"]], inputs, outputs)
+    if network["kind"] == "lstm":
+        candidates = np.array(network["gates"]["weights"])[:, -len(network["head"]["weights"]) :]
+        return _plan_layers([candidates, network["head"]["weights"]], inputs, _KEYS)
+    return _Plan([], [], [])
+
+
+def diagram(network: formats.Network, game: GameSettings) -> dict[str, Any]:
+    """Nodes have places from 0 to 1. An edge is [from, to, weight], by position in the list of nodes."""
+    plan = _plan(network, game.inputs)
+    names = {INPUTS: INPUT_NAMES[game.observation], OUTPUTS: plan.outputs}
+    first, last = ([(layer, index) for index in range(len(names[layer]))] for layer in (INPUTS, OUTPUTS))
+    columns = [first, *plan.hidden_columns, last]
+    nodes = [
+        {
+            "x": across / (len(columns) - 1),
+            "y": (down + 0.5) / len(column),
+            "layer": layer,
+            "index": index,
+            "name": names[layer][index] if layer in names else "",
+        }
+        for across, column in enumerate(columns)
+        for down, (layer, index) in enumerate(column)
+    ]
+    places = {(node["layer"], node["index"]): place for place, node in enumerate(nodes)}
+    strongest = sorted((edge for edge in plan.edges if edge[2]), key=lambda edge: abs(edge[2]))[-_MOST_EDGES:]
+    edges = [[places[source], places[target], weight] for source, target, weight in strongest]
+    return {"nodes": nodes, "edges": edges, "values": "idle" in plan.outputs}

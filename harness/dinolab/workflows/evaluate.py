@@ -1,0 +1,75 @@
+"""Scores a policy on test courses."""
+
+import logging
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from dinolab import courses
+from dinolab.arena import OBSTACLES, Arena, Outcomes
+from dinolab.browser.arena import BrowserArena
+from dinolab.browser.options import BrowserOptions
+from dinolab.browser.pool import Pool
+from dinolab.policy import Policy
+from dinolab.settings import MOST_COURSES, Driver, Trial, Whole
+
+_FLIGHT_LEVELS = {100: "low", 75: "middle", 50: "high"}
+
+
+class Evaluation(Trial):
+    first_course: Whole = Field(courses.FIRST_TEST, ge=0, le=courses.LAST - MOST_COURSES)
+    driver: Driver = "page"
+
+
+def _causes(outcomes: Outcomes, numbers: Sequence[int]) -> list[dict[str, Any]]:
+    """Crashes grouped by what was hit, how fast and on which display, the commonest first."""
+    groups: dict[tuple[str, int, int], list[int]] = {}
+    for index in np.flatnonzero(outcomes["obstacle"]).tolist():
+        crash = outcomes[index]
+        name = OBSTACLES[int(crash["obstacle"])]
+        name = (
+            f"{_FLIGHT_LEVELS.get(crash['y'], 'a')} {name}" if name == "pterodactyl" else f"{name} x{crash['size']:.0f}"
+        )
+        groups.setdefault((name, round(crash["speed"]), int(crash["hertz"])), []).append(numbers[index])
+    return [
+        {"obstacle": name, "speed": speed, "hertz": hertz, "crashes": len(where), "course": where[0]}
+        for (name, speed, hertz), where in sorted(groups.items(), key=lambda group: -len(group[1]))
+    ]
+
+
+def score(arena: Arena, policy: Policy, trial: Trial, first_course: int = courses.FIRST_TEST) -> dict[str, Any]:
+    started = time.monotonic()
+    numbers = range(first_course, first_course + trial.courses)
+    game = trial.conditions(policy.game)
+    (outcomes,) = arena.play([policy.network], numbers, trial.cap, game=game, confirm=True)
+    return {
+        "scores": outcomes["score"].astype(int).tolist(),
+        "mean": float(outcomes["score"].mean()),
+        "median": float(np.median(outcomes["score"])),
+        "crashes": int(np.count_nonzero(outcomes["obstacle"])),
+        "frames": int(outcomes["frames"].sum()),
+        "seconds": round(time.monotonic() - started, 3),
+        "first_course": first_course,
+        "cap": trial.cap,
+        "timing": game.timing,
+        "causes": _causes(outcomes, numbers),
+    }
+
+
+def note_other_game(policy: Policy, pool: Pool) -> None:
+    if policy.fingerprint not in (None, pool.fingerprint):
+        logging.getLogger("dinolab").warning(
+            "This policy was trained on a game that behaves differently (fingerprint %r; this browser's is %r).",
+            policy.fingerprint,
+            pool.fingerprint,
+        )
+
+
+def evaluate(policy: Policy, evaluation: Evaluation, options: BrowserOptions) -> dict[str, Any]:
+    with Pool(options, useful=evaluation.courses) as pool:
+        note_other_game(policy, pool)
+        arena = BrowserArena(pool, policy.game, evaluation.driver)
+        return score(arena, policy, evaluation, evaluation.first_course) | {"fingerprint": pool.fingerprint}

@@ -1,0 +1,126 @@
+"""Records demonstrations: a person's in a window, with the bot learning beside them, or a policy's."""
+
+import logging
+import queue
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dinolab import courses, demonstrations
+from dinolab.agents.imitation.sources import taught
+from dinolab.agents.imitation.student import ImitationSettings, Lessons, Student
+from dinolab.browser.arena import BrowserArena
+from dinolab.browser.options import BrowserOptions
+from dinolab.browser.pool import Pool
+from dinolab.browser.viewer import Viewer
+from dinolab.demonstrations import Episode, Recording
+from dinolab.nn.baselines import IDLE
+from dinolab.policy import Policy
+from dinolab.settings import MOST_SCORE, GameSettings, checked
+from dinolab.workflows import shows
+
+_LESSON_SECONDS = 0.8
+_log = logging.getLogger("dinolab")
+
+
+def _summary(path: Path, player: str, episodes: list[Episode]) -> dict[str, Any]:
+    return {
+        "file": str(path),
+        "player": player,
+        "episodes": len(episodes),
+        "decisions": sum(len(episode.actions) for episode in episodes),
+        "minutes": round(sum(episode.milliseconds for episode in episodes) / 60_000, 2),
+    }
+
+
+def record_teacher(
+    path: Path, teacher: Policy, settings: ImitationSettings, seed: int, options: BrowserOptions
+) -> dict[str, Any]:
+    with Pool(options, useful=1) as pool, demonstrations.recording(path, teacher.game) as recording:
+        episodes = list(taught(BrowserArena(pool, teacher.game), teacher, settings, seed))
+        for episode in episodes:
+            recording.add(episode)
+    return _summary(path, "policy", episodes)
+
+
+class _Lesson:
+    """A person's session. Pieces are written as they arrive; the bot studies between the arrivals."""
+
+    def __init__(self, recording: Recording, game: GameSettings, settings: ImitationSettings) -> None:
+        self.recording = recording
+        self.game = game
+        self.settings = settings
+        self.episodes: list[Episode] = []
+        self.student: Student | None = None
+        self.endings: queue.SimpleQueue[None] = queue.SimpleQueue()
+
+    def hear(self, message: dict[str, Any]) -> None:
+        if message["type"] == "piece":
+            piece = checked(Episode, message["piece"] | {"player": "person"}, "the window")
+            self.recording.add(piece)
+            demonstrations.join(self.episodes, piece)
+        elif message["type"] == "finished":
+            self.endings.put(None)
+
+    def study(self) -> None:
+        """Take in all that has been played, with the inputs scaled afresh only the first time."""
+        lessons = Lessons.of(self.episodes)
+        self.student = self.student or Student(self.settings, lessons, seed=0)
+        self.student.take(lessons)
+        deadline = time.monotonic() + _LESSON_SECONDS
+        while time.monotonic() < deadline:
+            self.student.learn()
+
+    def show(self, title: str) -> dict[str, Any]:
+        bot = self.student.network() if self.student else IDLE
+        return {
+            "mode": "record",
+            "title": title,
+            "groups": [shows.racer(self.game, bot, "bot", 0)],
+            "person": shows.person(self.game),
+            "courses": [int(np.random.default_rng().integers(courses.FIRST_VALIDATION))],
+            "cap": MOST_SCORE,
+            "step": len(self.episodes) + 1,
+            "step_name": "episode",
+        }
+
+    def close(self) -> None:
+        """Mark an episode that the closing of the window cut off."""
+        if self.episodes and not (last := self.episodes[-1]).end:
+            ending = {"start": len(last.actions), "end": "stop", "observations": [], "actions": []}
+            self.recording.add(last.model_copy(update=ending))
+
+
+def record_person(
+    path: Path, game: GameSettings, settings: ImitationSettings, options: BrowserOptions
+) -> dict[str, Any]:
+    with Pool(options, useful=1) as pool:
+        pool.lease(1)
+    with demonstrations.recording(path, game) as recording, threadpool_limits(1):
+        lesson = _Lesson(recording, game, settings)
+        title = f"recording to {path}"
+
+        def attend() -> bool:
+            if not lesson.endings.empty():
+                lesson.endings.get()
+                if lesson.episodes:
+                    lesson.study()
+                viewer.publish(lesson.show(title))
+            # Practice goes on during play, lightly enough to leave the game smooth.
+            for _ in range(5 if lesson.student else 0):
+                assert lesson.student
+                lesson.student.learn()
+            return False
+
+        try:
+            with Viewer(pool.launcher.game, lesson.hear) as viewer:
+                viewer.publish(lesson.show(title))
+                viewer.open(options)
+                _log.info("Recording. Close the window to finish.")
+                viewer.wait(attend)
+        finally:
+            lesson.close()
+    return _summary(path, "person", lesson.episodes)

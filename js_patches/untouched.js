@@ -1,0 +1,45 @@
+// Plays chrome://dino itself. It reads the game's state and sends key events, and does nothing else.
+const { Pilot, eventKeys, sendKey, KEY_CODES, IDLE, JUMP } = dinolab;
+
+const ENTER = 13;
+const PAUSE_AFTER_CRASH_MS = 800;
+
+function tap(keyCode) {
+  sendKey("keydown", keyCode);
+  sendKey("keyup", keyCode);
+}
+
+dinolab.letLoose = ({ game, network }) => {
+  const runner = Runner.getInstance();
+  const score = () => runner.distanceMeter.getActualDistance(Math.ceil(runner.distanceRan));
+  const finished = [];
+  let pilot = null;
+  let crashedAt = null;
+  let frames = 0;
+
+  function afterCrash(now) {
+    if (crashedAt === null) {
+      crashedAt = now;
+      finished.push(score());
+      pilot?.dino.hold(IDLE);
+      pilot = null;
+    } else if (now - crashedAt > PAUSE_AFTER_CRASH_MS) {
+      tap(ENTER);
+    }
+  }
+
+  function frame(now) {
+    requestAnimationFrame(frame);
+    frames++;
+    if (runner.crashed) return afterCrash(now);
+    crashedAt = null;
+    // A jump starts the game, and resumes it when losing the focus has paused it.
+    if (!runner.playing) return runner.tRex && tap(KEY_CODES[JUMP]);
+    if (!runner.activated || runner.playingIntro) return;
+    pilot ??= new Pilot(runner, game, network, finished.length, eventKeys);
+    pilot.steer();
+  }
+
+  requestAnimationFrame(frame);
+  dinolab.standing = () => ({ finished, current: crashedAt === null && runner.tRex ? score() : null, frames });
+};

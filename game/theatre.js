@@ -18,7 +18,7 @@ function paintStage(playback, boxes) {
   if (canvas.width !== width || canvas.height !== HEIGHT * SCALE) Object.assign(canvas, { width, height: HEIGHT * SCALE });
   const context = canvas.getContext("2d", { alpha: false });
   context.setTransform(SCALE, 0, 0, SCALE, 0, 0);
-  drawStage(context, playback, boxes);
+  canvas.style.background = drawStage(context, playback, boxes);
 }
 
 function format(value) {

@@ -3,6 +3,7 @@
 const { game, Timing } = dinolab;
 
 const INTRO_MS = 400;
+const STRESS_GAP_DRAWS = 3;
 
 /** Where the game's intro leaves the dino. It walks in by a rounded step each frame. */
 function walkIn(timing) {
@@ -30,10 +31,11 @@ function startSpeed(width) {
 class Course {
   constructor(number, settings) {
     this.number = number;
-    this.timing = new Timing(number, settings.timing);
+    this.timing = new Timing(number, settings.timing, settings.stress);
     this.width = this.timing.width;
     this.dinoX = walkIn(this.timing);
     this.horizon = game.newHorizon(number, this.width);
+    this.horizon.gapDraws = settings.stress ? STRESS_GAP_DRAWS : 1;
     this.topSpeed = settings.top_speed ?? game.stock.maxSpeed;
     this.acceleration = settings.acceleration ?? game.stock.acceleration;
     this.clearTime = game.stock.clearTime;

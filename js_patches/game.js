@@ -71,6 +71,7 @@ const game = {
       () => new Horizon(canvas, runner.spriteDef, dimensions, runner.config.gapCoefficient, runner),
     );
     horizon.streams = { scenery, obstacles: new Stream(course, "obstacles") };
+    horizon.gapDraws = 1;
     return horizon;
   },
 
@@ -86,9 +87,18 @@ function takeOver(runner) {
   const horizons = Object.getPrototypeOf(runner.horizon);
   const { addNewObstacle } = horizons;
   horizons.addNewObstacle = function (speed) {
-    drawingFrom(this.streams.obstacles, () => addNewObstacle.call(this, speed));
+    // The game calls this again, from inside, when it rejects the type that it drew.
+    if (stream === this.streams.obstacles) return addNewObstacle.call(this, speed);
+    drawingFrom(this.streams.obstacles, () => {
+      addNewObstacle.call(this, speed);
+      // A stress course keeps the tightest of several gaps, each one that the game could have made.
+      const added = this.obstacles.at(-1);
+      for (let draw = 1; draw < this.gapDraws; draw++) {
+        added.gap = Math.min(added.gap, added.getGap(added.gapCoefficient, speed));
+      }
+    });
   };
-  document.getElementById("content").style.display = "none";
+  for (const id of ["content", "offline-resources"]) document.getElementById(id).style.display = "none";
   for (const style of document.querySelectorAll("style:not([data-dinolab])")) style.remove();
 }
 

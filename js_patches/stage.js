@@ -58,13 +58,13 @@ function drawBoxes(context, { leader, course }) {
   outline("#12a150", leader.dino.trex, leader.dino.trex.getCollisionBoxes());
 }
 
-/** The context is in the game's own pixels. */
+/** The context is in the game's own pixels. Returns the colour of the sky. */
 dinolab.drawStage = (context, playback, boxes) => {
   const { course } = playback;
   context.imageSmoothingEnabled = false;
   // Chrome inverts the page at night; a dusk keeps the runners' colours.
   const dusk = Math.min(1, Math.max(0, course.horizon.nightMode.opacity));
-  context.fillStyle = `rgb(${255 - 52 * dusk} ${255 - 44 * dusk} ${255 - 22 * dusk})`;
+  const sky = (context.fillStyle = `rgb(${255 - 52 * dusk} ${255 - 44 * dusk} ${255 - 22 * dusk})`);
   context.fillRect(0, 0, course.width, HEIGHT);
   context.globalCompositeOperation = "darken";
   drawCourse(context, course);
@@ -73,4 +73,5 @@ dinolab.drawStage = (context, playback, boxes) => {
   drawRunners(context, playback);
   drawLabels(context, playback);
   if (boxes) drawBoxes(context, playback);
+  return sky;
 };

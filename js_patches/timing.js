@@ -6,6 +6,7 @@ const WIDTHS = [480, 552, 552, 600, 600, 600, 600, 688];
 // How late a frame can start, in ms: from a quiet machine to one with more browsers than cores.
 const JITTER = [0.2, 4.6];
 const MOST_DROPPED_SHARE = 0.005;
+const STRESS_DROPS = 10;
 const LONGEST_START_STALL = 100;
 const FIRST_GAME_SHARE = 0.25;
 // Chrome rounds its clock to a tenth of a millisecond.
@@ -14,7 +15,7 @@ const SECOND_UPDATE_MS = 0.2;
 const PLANNED_UPDATES = 32;
 
 class Timing {
-  constructor(course, kind) {
+  constructor(course, kind, stress) {
     const random = (this.random = new Stream(course, "timing"));
     const real = (this.real = kind === "real");
     this.hertz = real ? random.choice(REFRESH_RATES) : 60;
@@ -23,7 +24,7 @@ class Timing {
     this.doubled = real && random.next() < FIRST_GAME_SHARE;
     this.period = 1000 / this.hertz;
     this.jitter = random.between(...JITTER);
-    this.droppedShare = random.between(0, MOST_DROPPED_SHARE);
+    this.droppedShare = random.between(0, MOST_DROPPED_SHARE) * (stress ? STRESS_DROPS : 1);
     this.refreshes = 0;
     this.clock = 0;
     this.nextDrop = Math.floor(random.between(0, this.hertz));

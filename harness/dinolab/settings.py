@@ -39,7 +39,7 @@ Driver = Literal["page", "python"]
 class Section(BaseModel):
     """A group of settings. Unknown keys and non-finite numbers are errors."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True, defer_build=True)
 
 
 class GameSettings(Section):
@@ -65,6 +65,10 @@ class Budget(Section):
     seconds: Number | None = Field(None, gt=0, description="Wall time. The only limit that is not reproducible.")
 
 
+class _TrialConditions(GameSettings):
+    stress: bool
+
+
 class Trial(Section):
     """A number of courses, each played to a cap."""
 
@@ -72,10 +76,13 @@ class Trial(Section):
     cap: Cap = Field(30_000, description="The score at which an episode ends without a crash.")
     timing: Timing | None = Field(None, description="Unset: the game's timing.")
     sprint: bool = Field(False, description="Reach top speed at once, to meet its dangers in a short course.")
+    stress: bool = Field(False, description="Draw tight gaps and dropped frames far more often than they occur.")
 
     def conditions(self, game: GameSettings) -> GameSettings:
-        sprinting = {"acceleration": 1.0} if self.sprint and game.acceleration != 0 else {}
-        return game.model_copy(update={"timing": self.timing or game.timing, **sprinting})
+        changes: dict[str, Any] = {"timing": self.timing or game.timing, "stress": self.stress}
+        if self.sprint and game.acceleration != 0:
+            changes["acceleration"] = 1.0
+        return _TrialConditions(**dict(game) | changes)
 
 
 class Stage(Trial):

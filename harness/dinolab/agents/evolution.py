@@ -55,7 +55,7 @@ class Evolution:
         self.drills = result.drills
         self.ranked = [networks[index] for index in result.ranking]
         metrics = {
-            "best": float(result.scores.max()),
+            "best": float(result.played_scores[result.ranking[0]]),
             "mean": float(result.played_scores.mean()),
             **self.breeder.breed(result.scores),
             "edges": formats.size(self.ranked[0]),

@@ -37,7 +37,7 @@ class RaceSettings(Section):
 
 
 class RaceResult(NamedTuple):
-    # Each genome's mean over all the rounds' courses, with zero for those that it did not get to play.
+    # Each genome's score a life: all that it scored, over one more than its crashes.
     scores: NDArray[np.float64]
     # Each genome's mean over the courses that it did play.
     played_scores: NDArray[np.float64]
@@ -48,7 +48,7 @@ class RaceResult(NamedTuple):
 
 
 def _kind(trial: Trial) -> str:
-    return f"{trial.cap} {trial.timing} {trial.sprint}"
+    return f"{trial.cap} {trial.timing} {trial.sprint} {trial.stress}"
 
 
 class Race:
@@ -71,7 +71,7 @@ class Race:
 
     def run(self, drills: Drills, seed: int, generation: int) -> RaceResult:
         count = len(self.networks)
-        totals, played = np.zeros((2, count))
+        totals, played, scores = np.zeros((3, count))
         ranking = np.arange(count)
         unplayed = {kind: list(numbers) for kind, numbers in drills.items()}
         for index, round_ in enumerate(self.settings.rounds):
@@ -81,13 +81,13 @@ class Race:
             entrants = ranking[: max(1, round(round_.entrants * count))].tolist()
             totals[entrants] += self._play(entrants, numbers, round_)["score"].sum(axis=1)
             played[entrants] += len(numbers)
-            ranking = np.argsort(-totals, kind="stable")
+            scores[entrants] = totals[entrants] / [1 + len(self.crashes[each]) for each in entrants]
+            ranking = np.lexsort((-scores, -played))
         leader = int(ranking[0])
         hard = self.crashes[leader]
         for index, hunt in enumerate(self.settings.hunts, len(self.settings.rounds)):
             if len(hard) <= hunt.after_crashes:
                 self._play([leader], courses.training(seed, hunt.courses, generation, index), hunt)
-        scores = totals / played.max()
         return RaceResult(
             scores, totals / np.maximum(1, played), ranking, not hard, self.frames, self._renew(drills, hard)
         )

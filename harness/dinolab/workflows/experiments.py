@@ -104,7 +104,7 @@ def load(name: str, changes: Table | None = None) -> Experiment:
         from dinolab.agents.neat.ini import read_ini
 
         game = checked(GameSettings, merged(table, changes).get("game", {}), name)
-        table["neat"].pop("config", None)
+        table.get("neat", {}).pop("config", None)
         table = merged(table, {"neat": read_ini(Path(str(ini[-1])), game.inputs)})
     return build(merged(table | {"name": name}, changes), name)
 

@@ -55,7 +55,10 @@ class QNetwork:
         self.updates += 1
         self.optimizer.update(self.gradient.vector, rate, self.updates)
         require_finite("a weight", self.online.vector, "Lower dqn.learning_rate.")
-        self.average.vector += max(1 - own.averaging, 1 / self.updates) * (self.online.vector - self.average.vector)
+        # Early on, the average spans only the last tenth of the updates.
+        self.average.vector += max(1 - own.averaging, 10 / (9 + self.updates)) * (
+            self.online.vector - self.average.vector
+        )
         if self.updates % own.target_updates == 0:
             self.target.vector[:] = self.online.vector
         return loss

@@ -17,7 +17,7 @@ class DqnSettings(Section):
     cap: Cap = Field(3000, description="The score at which a training episode is cut off.")
     reward: RewardName = Field("crash", description="What is rewarded.")
     step_decisions: Whole = Field(100_000, ge=1, le=10_000_000, description="Decisions in a step.")
-    candidate_steps: Whole = Field(5, ge=1, description="Steps between visits to the gate.")
+    candidate_steps: Whole = Field(10, ge=1, description="Steps between visits to the gate.")
 
     hidden: list[Annotated[Whole, Field(ge=1, le=MOST_NODES)]] = Field([64, 64], description="Units in each layer.")
     activation: Literal["relu", "logistic"] = Field("relu", description="Of the hidden units.")
@@ -28,7 +28,7 @@ class DqnSettings(Section):
         [1, 1, 1], min_length=2, max_length=3, description="Odds of a random idle, jump and duck. Two forbid ducking."
     )
     epsilon_start: Share = Field(1, description="The share of random actions during the warm-up.")
-    epsilon_end: Share = Field(0.1, description="The share that it falls to.")
+    epsilon_end: Share = Field(0.05, description="The share that it falls to.")
     epsilon_decisions: Whole = Field(500_000, ge=1, description="The decision at which it has fallen.")
     epsilon_spread: Number = Field(100, ge=1, description="The calmest game explores this many times less.")
     warmup: Whole = Field(20_000, ge=0, description="Decisions before learning starts.")
@@ -36,7 +36,7 @@ class DqnSettings(Section):
     replay: Whole = Field(1_000_000, ge=1, description="Transitions remembered.")
     batch: Whole = Field(512, ge=1, le=65_536, description="Transitions in an update.")
     update_decisions: Whole = Field(256, ge=1, description="Decisions between updates.")
-    discount: Share = Field(0.95, description="The weight of the next decision's value.")
+    discount: Share = Field(0.93, description="The weight of the next decision's value.")
     n_step: Whole = Field(3, ge=1, le=100, description="Rewards summed before the target network takes over.")
     double: bool = Field(True, description="The online network picks the next action; the target network values it.")
     target_updates: Whole = Field(100, ge=1, description="Updates between copies to the target network.")
@@ -48,7 +48,7 @@ class DqnSettings(Section):
     )
     momentum: Share = Field(0.9, description="Of `sgd`.")
     l2: Number = Field(0, ge=0, description="Weight decay.")
-    averaging: Share = Field(0.998, description="The policy is a moving average of the weights. 0: the latest.")
+    averaging: Share = Field(0.9995, description="The policy is a moving average of the weights. 0: the latest.")
 
 
 class Settings(Experiment):

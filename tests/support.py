@@ -1,0 +1,157 @@
+"""What several test files share."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from dinolab.browser.options import BrowserOptions
+from dinolab.workflows import experiments
+from dinolab.workflows import train as training
+
+ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
+COMMAND = [sys.executable, "-m", "dinolab"]
+
+# No network passes this gate, so a run goes on to its budget.
+_SHORT = [
+    "gate=[{courses=2,cap=300},{courses=1,cap=300,sprint=true},{courses=400,cap=30000}]",
+    "test={courses=4,cap=500}",
+]
+_RACE = [
+    "race.rounds=[{courses=2,drills=2,cap=150},{entrants=0.2,cap=250,sprint=true}]",
+    "race.hunts=[{courses=3,cap=150}]",
+]
+QUICK = {
+    "neat": [*_SHORT, *_RACE, "neat.pop_size=40", "budget.steps=6"],
+    "neuroevolution": [*_SHORT, *_RACE, "neuroevolution.population=20", "budget.steps=6"],
+    "neat-continuous": [*_SHORT, "neat={pop_size=12,feed_forward=false}", "continuous.ticks=30", "budget.steps=6"],
+    "dqn": [
+        *_SHORT,
+        "dqn={games=8,step_decisions=1200,warmup=500,replay=3000,batch=16,update_decisions=8,hidden=[8],history=1}",
+        "dqn.candidate_steps=1",
+        "game.reaction_delay=40",
+        "budget.steps=6",
+    ],
+    "imitation": [*_SHORT, "imitation={minutes=0.5,updates=10,batch=16}", "budget.steps=6"],
+}
+
+
+def sets(assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
+
+
+def session(**browsers):
+    return training.Session(BrowserOptions(**{"workers": 1} | browsers))
+
+
+def train(name, out, *assignments, **browsers):
+    experiment = experiments.load(name, experiments.parse_changes(assignments))
+    return training.train(experiment, session(**browsers), Path(out))
+
+
+def course_of(run):
+    """All that a run's seed should fix: its champion, and every step's figures but the times."""
+    rows = [json.loads(line) for line in (Path(run) / "metrics.jsonl").read_text().splitlines()]
+    steps = [{key: value for key, value in row.items() if "second" not in key} for row in rows]
+    return (Path(run) / "champion.json").read_bytes(), steps, (Path(run) / "bests.jsonl").read_bytes()
+
+
+def dinolab(*arguments, status=0, **environment):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=180, env=os.environ | environment
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def dinolab_json(*arguments, **keywords):
+    return json.loads(dinolab(*arguments, "--json", **keywords).stdout)
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.02)
+    return result
+
+
+def alive(processes):
+    living = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.status() != psutil.STATUS_ZOMBIE:
+                living.append(process)
+    return living
+
+
+def parts_of(driver_pid):
+    """The driver, the browser and its renderers."""
+    driver = psutil.Process(driver_pid)
+    renderers = []
+    for process in alive(driver.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            renderers += [process] * ("--type=renderer" in " ".join(process.cmdline()))
+    return {"driver": [driver], "browser": driver.children(), "renderer": renderers}
+
+
+class Running(psutil.Popen):
+    """A command in the background, with all that it has printed."""
+
+    def follow(self):
+        self.text = ""
+        self.reader = threading.Thread(target=self._read, daemon=True)
+        self.reader.start()
+
+    def _read(self):
+        for line in self.stdout:
+            self.text += line
+
+    def expect(self, pattern):
+        return eventually(lambda: re.search(pattern, self.text))[0]
+
+    def address(self):
+        return self.expect(r"http://127\.0\.0\.1:\d+/\S+")
+
+    def finish(self, status=0):
+        assert self.wait(120) == status, self.text
+        self.reader.join(10)
+        assert "Traceback" not in self.text
+        return self.text
+
+
+@contextmanager
+def running(*arguments, **environment):
+    process = Running(
+        [*COMMAND, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        env=os.environ | environment,
+        start_new_session=True,
+    )
+    process.follow()
+    try:
+        yield process
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(signal.SIGKILL)
+        process.wait()
+
+
+def text_of(chrome, element):
+    return chrome.run("return document.getElementById(arguments[0]).textContent", element)
+
+
+def click(chrome, element):
+    chrome.driver.find_element("id", element).click()

@@ -1,0 +1,158 @@
+import gc
+import subprocess
+import sys
+from contextlib import closing
+
+import gymnasium
+import numpy as np
+import psutil
+import pytest
+from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
+from support import ROOT, alive, eventually, parts_of
+
+from dinolab import policy
+from dinolab.errors import BadInput
+from dinolab.nn.actors import new_actor
+from dinolab.nn.baselines import RANDOM, SCRIPTED
+from dinolab.settings import GameSettings
+
+ID = "DinoLab-v0"
+
+
+def vector(count, **keywords):
+    return closing(gymnasium.make_vec(ID, count, **keywords))
+
+
+@pytest.mark.parametrize("observation", ["edges", "rich", "nearest", "pixels"])
+def test_check_env(observation, display):
+    with gymnasium.make(ID, observation=observation) as env:
+        check_env(env.unwrapped, skip_render_check=observation != "edges")
+
+
+@pytest.mark.parametrize(("frame_skip", "render_mode"), [(1, None), (3, "rgb_array")])
+def test_an_episode_scores_what_eval_gives_drawn_or_not(arena, frame_skip, render_mode):
+    game = GameSettings(decision_interval=frame_skip)
+    with gymnasium.make(ID, frame_skip=frame_skip, cap=250, render_mode=render_mode) as env:
+        for network, course in ((SCRIPTED, 7), (RANDOM, 1_000_000_001), (policy.find("neat").network, 2**40)):
+            actor, total, over = new_actor(network, 11, [course]), 0, False
+            observation, info = env.reset(seed=course)
+            assert (info["score"], info["speed"], info["dino_y"]) == (0, 6, 93)
+            while not over:
+                action = int(actor.act(observation[None], np.zeros(1, int))[0])
+                observation, reward, terminated, truncated, info = env.step(action)
+                total, over = total + reward, terminated or truncated
+                assert observation in env.observation_space
+                if render_mode and info["score"] % 20 == 0:
+                    assert env.render().shape == (150, 600, 3)
+            outcome = arena.play([network], [course], 250, game=game)[0, 0]
+            assert total == info["score"] == outcome["score"]
+            assert (terminated, truncated) == (outcome["obstacle"] > 0, outcome["obstacle"] == 0)
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_the_native_vector_equals_gymnasiums_own(mode):
+    settings = {"frame_skip": 8, "cap": 48, "reward": "survival"}
+    with (
+        vector(3, autoreset_mode=mode, workers=2, **settings) as ours,
+        vector(3, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings) as theirs,
+    ):
+        assert np.array_equal(ours.reset(seed=5)[0], theirs.reset(seed=5)[0])
+        endings = np.zeros(2)
+        for actions in np.random.default_rng(0).integers(2, size=(500, 3)):
+            (*mine, info), (*expected, their_info) = ours.step(actions), theirs.step(actions)
+            assert all(map(np.array_equal, mine, expected))
+            assert all(np.array_equal(info[key], their_info[key]) for key in ("score", "course"))
+            if "final_obs" in their_info:
+                assert all(map(np.array_equal, info["final_obs"], their_info["final_obs"]))
+            endings += np.sum(mine[2:], axis=1)
+        assert endings.all()
+        mask = np.array([False, True, False])
+        assert np.array_equal(*(env.reset(options={"reset_mask": mask})[0] for env in (ours, theirs)))
+
+
+def test_pixels_show_the_game_and_work_under_wrappers():
+    with vector(9, observation="pixels", pixels=(84, 42), frame_skip=10) as inner:
+        env = gymnasium.wrappers.vector.RecordEpisodeStatistics(inner)
+        first, _ = env.reset(seed=0)
+        jumped = env.step(np.arange(9) % 2)[0]
+        assert first.shape == (9, 42, 84) and first.dtype == np.uint8
+        highest_ink = [np.flatnonzero((picture[:, :9] < 140).any(axis=1))[0] for picture in jumped]
+        assert max(highest_ink[1::2]) < min(highest_ink[::2])
+        assert any("episode" in env.step(np.zeros(9, int))[4] for _ in range(100))
+        assert np.array_equal(env.reset(seed=0)[0], first)
+
+
+def test_misuse_raises_clear_errors():
+    with pytest.raises(BadInput, match="Did you mean 'frame_skip'"):
+        gymnasium.make(ID, frameskip=2)
+    with pytest.raises(BadInput, match="num_envs"):
+        gymnasium.make_vec(ID, 10**7)
+    for env, good, bad in (
+        (gymnasium.make(ID).unwrapped, 0, [3, -1, 1.5, "jump", None]),
+        (gymnasium.make_vec(ID, 2), [0, 1], [[0, 3], [-1, 0], [0], [0.5, 1], [256, 0]]),
+    ):
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            env.step(good)
+        with pytest.raises(BadInput, match="course number"):
+            env.reset(seed=-1)
+        env.reset()
+        for action in bad:
+            with pytest.raises(BadInput, match="duck"):
+                env.step(action)
+        env.step(good)
+        env.close()
+        env.close()
+        with pytest.raises(gymnasium.error.ClosedEnvironmentError):
+            env.step(good)
+
+
+def test_games_survive_the_loss_of_their_browsers(monkeypatch):
+    monkeypatch.setattr("dinolab.browser.games._SNAPSHOT_SECONDS", 0.1)
+    actions = np.random.default_rng(1).integers(3, size=(300, 4))
+    settings = {"observation": "pixels", "pixels": (60, 15), "frame_skip": 4, "reaction_delay": 50, "workers": 2}
+    with vector(4, **settings) as env:
+        env.reset(seed=3)
+        expected = [env.step(row)[0] for row in actions]
+        env.reset(seed=3)
+        for step, row in enumerate(actions):
+            if step in (100, 220):
+                worker = env._core.games._pool.lease(2)[-1]
+                for process in parts_of(worker.chrome.service.process.pid)["renderer"]:
+                    process.kill()
+            assert np.array_equal(env.step(row)[0], expected[step])
+        assert env._core.games._pool.replaced == 2
+
+
+def test_closing_or_dropping_an_environment_leaves_no_browser():
+    before = set(psutil.Process().children(recursive=True))
+    closed, dropped = gymnasium.make(ID), gymnasium.make(ID)
+    closed.reset(), dropped.reset()
+    started = set(psutil.Process().children(recursive=True)) - before
+    assert len(started) > 6
+    closed.close()
+    del dropped
+    gc.collect()
+    eventually(lambda: not alive(started), 5)
+
+
+def test_it_works_in_subprocess_workers_and_inside_an_event_loop():
+    script = """
+import asyncio, dinolab, gymnasium
+async def cell():
+    return gymnasium.make("DinoLab-v0").reset(seed=1)[1]["course"]
+print(asyncio.run(cell()))
+env = gymnasium.make_vec("DinoLab-v0", 2, vectorization_mode="async")
+env.reset(seed=4)
+print(env.step([0, 1])[4]["course"])
+env.close()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("1\n[4 5]\n", "")
+
+
+def test_the_documented_agent_runs():
+    example = (ROOT / "examples" / "own_agent.py").read_text()
+    assert example in (ROOT / "docs" / "own-agent.md").read_text()
+    done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True, timeout=60)
+    assert done.stdout == "score 1000\n", done.stderr

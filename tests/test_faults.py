@@ -1,0 +1,166 @@
+"""Whatever is killed, results stay the same and nothing is left behind."""
+
+import errno
+import os
+import signal
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import QUICK, alive, course_of, dinolab, eventually, parts_of, running, session, sets, train
+
+from dinolab.browser import guard
+from dinolab.browser.arena import BrowserArena
+from dinolab.browser.options import BrowserOptions, default_workers
+from dinolab.browser.pool import Pool
+from dinolab.browser.scheduler import MOST_ATTEMPTS
+from dinolab.errors import BrowserFault, DinolabError
+from dinolab.nn.baselines import SCRIPTED
+from dinolab.policy import Policy
+from dinolab.settings import GameSettings
+from dinolab.workflows.train import resume
+
+LONGER = [*QUICK["neat"], "budget.steps=40"]
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    path = tmp_path_factory.mktemp("runs") / "whole"
+    train("neat", path, *LONGER)
+    return course_of(path)
+
+
+def strike(worker, part, number):
+    victims = parts_of(worker.chrome.service.process.pid)[part]
+    for victim in victims:
+        victim.send_signal(number)
+    return victims
+
+
+def test_killed_and_frozen_parts_are_replaced_and_their_work_replayed(arena):
+    expected = arena.play([SCRIPTED] * 8, range(40), 5000)
+    faults = [*((part, signal.SIGKILL) for part in ("renderer", "browser", "driver")), ("browser", signal.SIGSTOP)]
+    with Pool(BrowserOptions(workers=1)) as pool:
+        for count, fault in enumerate(faults, 1):
+            (worker,) = pool.lease(1)
+            family = [process for part in parts_of(worker.chrome.service.process.pid).values() for process in part]
+            threading.Timer(0.05, strike, (worker, *fault)).start()
+            assert np.array_equal(BrowserArena(pool, GameSettings()).play([SCRIPTED] * 8, range(40), 5000), expected)
+            eventually(lambda count=count, family=family: pool.replaced == count and not alive(family), 10)
+
+
+def test_a_stalled_worker_does_not_hold_up_a_batch(pool):
+    release, stalled = threading.Event(), []
+
+    def work(worker, _):
+        if not stalled:
+            stalled.append(worker)
+            release.wait(60)
+        return worker
+
+    results = pool.map([work] * 4)
+    release.set()
+    assert all(result.worker is not stalled[0] for result in results)
+
+
+def test_retries_are_bounded():
+    attempts = []
+
+    def work(worker, _):
+        attempts.append(worker)
+        raise BrowserFault("It always fails.")
+
+    with Pool(BrowserOptions(workers=2)) as pool, pytest.raises(DinolabError, match="It always fails"):
+        pool.map([work])
+    assert len(attempts) == MOST_ATTEMPTS
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_leaves_nothing_behind_and_resumes_exactly(undisturbed, tmp_path, number):
+    home, scratch = tmp_path / "home", tmp_path / f"a long temporary folder {'é' * 40}"
+    home.mkdir(), scratch.mkdir()
+    arguments = ["train", "neat", "--out", "run", *sets([*LONGER, "checkpoint_seconds=0.05"])]
+    with running(
+        *arguments, TMPDIR=str(scratch), HOME=str(home), MPLCONFIGDIR=str(Path.home() / ".cache/matplotlib")
+    ) as process:
+        process.expect("generation 5 ")
+        family = process.children(recursive=True)
+        os.killpg(process.pid, number)
+        process.finish(-number if number == signal.SIGKILL else 130)
+    eventually(lambda: not alive(family) and not list(scratch.iterdir()), 5)
+    assert not list(home.iterdir())
+    assert Policy.load(Path("run/champion.json")).fingerprint
+    assert len(course_of("run")[1]) < 40
+    resume(Path("run"), {}, session())
+    assert course_of("run") == undisturbed
+
+
+def test_a_full_disk_keeps_the_last_checkpoint(undisturbed, monkeypatch):
+    writes, fsync = [], os.fsync
+
+    def fill_up(descriptor):
+        writes.append(descriptor)
+        if len(writes) > 8:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        fsync(descriptor)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space left.*run/ch"):
+        patch.setattr(os, "fsync", fill_up)
+        train("neat", "run", *LONGER, "checkpoint_seconds=0")
+    resume(Path("run"), {"checkpoint_seconds": 30}, session())
+    assert course_of("run") == undisturbed
+
+
+def test_two_processes_cannot_write_one_run_but_two_runs_can_go_at_once(quick_run):
+    with running(
+        "train", "neat", "--out", "run", "--workers", 1, *sets([*QUICK["neat"], "budget.steps=100000"])
+    ) as process:
+        process.expect("generation 1 ")
+        assert "Another process" in dinolab("resume", "run", status=2).stderr
+        train("neat", "beside", *QUICK["neat"])
+    assert course_of("beside") == course_of(quick_run)
+
+
+def test_folders_of_dead_harnesses_are_swept_and_live_ones_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    live, dead = guard.Guard(), guard.Guard()
+    dead._process.kill()
+    dead.close()
+    assert dead.folder.exists()
+    guard.sweep()
+    assert list(tmp_path.iterdir()) == [live.folder]
+    live.close()
+
+
+def test_sixteen_workers_start():
+    with Pool(BrowserOptions(workers=16)) as pool:
+        eventually(lambda: len(pool.scheduler.workers) == 16, 120)
+        time.sleep(0.6)
+        assert pool.replaced == 0
+
+
+def test_a_proxy_is_not_used_for_local_browsers():
+    proxy = dict.fromkeys(["http_proxy", "https_proxy", "HTTP_PROXY", "all_proxy"], "http://127.0.0.1:9")
+    assert (
+        "0 crashes" in dinolab("eval", "neat", "--courses", 1, "--cap", 100, no_proxy="", NO_PROXY="", **proxy).stdout
+    )
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"cpu.max": "50000 100000"},
+        {"cpu.max": "max 100000", "memory.max": str(900 * 2**20)},
+        {"cpu/cpu.cfs_quota_us": "100000", "cpu/cpu.cfs_period_us": "100000"},
+    ],
+)
+def test_the_default_count_respects_a_container(tmp_path, monkeypatch, limits):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    assert default_workers(tmp_path) == 2
+    (tmp_path / "cpu").mkdir()
+    for name, text in limits.items():
+        (tmp_path / name).write_text(text + "\n")
+    assert default_workers(tmp_path) == 1

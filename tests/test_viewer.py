@@ -1,0 +1,174 @@
+"""Windows, as a person meets them."""
+
+import json
+import re
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from support import QUICK, click, course_of, dinolab, dinolab_json, eventually, parts_of, running, sets, text_of
+
+from dinolab import demonstrations, policy
+from dinolab.browser.options import BrowserOptions
+from dinolab.browser.untouched import untouched_game
+from dinolab.settings import GameSettings
+
+MARKUP = "<img src=x onerror=alert(1)>$a$"
+
+
+def figure(page, name):
+    found = re.search(rf"{name}([\d,]+)", text_of(page, "figures"))
+    return int(found[1].replace(",", "")) if found else -1
+
+
+def press(page, keys):
+    page.driver.find_element("tag name", "body").send_keys(keys)
+
+
+def xdotool(*words):
+    return subprocess.run(["xdotool", *words], capture_output=True, text=True).stdout
+
+
+def close_window(process):
+    for driver in (child for child in process.children() if "chromedriver" in child.name()):
+        for browser in parts_of(driver.pid)["browser"]:
+            if "--app" in " ".join(browser.cmdline()):
+                browser.terminate()
+
+
+def test_watching_paces_a_run_and_does_not_change_it(quick_run, visit):
+    with running("train", "neat", "--watch", "--out", "run", *sets(QUICK["neat"])) as process:
+        page = visit(process.address())
+        eventually(lambda: figure(page, "score") > 0)
+        press(page, "p")
+        time.sleep(0.3)
+        paused_at = figure(page, "score")
+        time.sleep(0.7)
+        assert figure(page, "score") == paused_at and "generation 2 " not in process.text
+        assert figure(page, "running") == 40
+        press(page, "." * 30 + "b")
+        eventually(lambda: figure(page, "score") > paused_at)
+        click(page, "save")
+        eventually(lambda: "Saved as" in text_of(page, "notice"))
+        click(page, "next")
+        eventually(lambda: figure(page, "generation") == 2)
+        press(page, "p" + "+" * 8)
+        eventually(lambda: figure(page, "generation") > 2)
+        press(page, "f")
+        process.finish()
+    assert course_of("run") == course_of(quick_run)
+    assert policy.find("run/saved/generation-1.json").origin["step"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "panel"),
+    [("dqn", "Health"), ("neat-continuous", "Health"), ("imitation", "Health"), ("neuroevolution", "Fitness shares")],
+)
+def test_every_learner_can_be_watched_and_goes_on_when_the_page_closes(visit, name, panel):
+    with running("train", name, "--watch", "--workers", 1, *sets([*QUICK[name], "budget.steps=2"])) as process:
+        page = visit(process.address())
+        eventually(lambda: figure(page, "score") > 0 and text_of(page, "extra-title") == panel)
+        assert [
+            entry for entry in page.driver.execute("getLog", {"type": "browser"})["value"] if entry["level"] == "SEVERE"
+        ] == []
+        page.close()
+        process.finish()
+
+
+def test_windows_are_tiled_and_closing_them_does_not_stop_training(display, quick_run):
+    with running("train", "neat-sequential", "--windows", 2, "--out", "run", *sets(QUICK["neat"])) as process:
+        windows = eventually(lambda: (found := xdotool("search", "--name", "dinolab: neat").split())[1:] and found)
+        assert len({xdotool("getwindowgeometry", "--shell", window).split()[1] for window in windows}) == 2
+        close_window(process)
+        process.finish()
+    assert course_of("run") == course_of(quick_run)
+
+
+def test_a_replayed_race_shows_evals_scores(display, quick_run):
+    names = ["scripted", "random", "dqn", str(quick_run)]
+    shown = dinolab_json("replay", *names, "--course", 12, "--cap", 900, "--speed", 256)
+    scores = [
+        dinolab_json("eval", name, "--first-course", 12, "--courses", 1, "--cap", 900)["scores"][0] for name in names
+    ]
+    assert shown["shown_scores"] == shown["scores"] == scores
+
+
+def test_replay_controls_and_names_as_text(visit, quick_run):
+    shutil.copy(quick_run / "champion.json", f"{MARKUP}.json")
+    with running("replay", "neat", "idle", f"{MARKUP}.json", "--cap", 5000) as process:
+        page = visit(process.address())
+        eventually(lambda: figure(page, "running") == 3)
+        assert MARKUP in text_of(page, "title") and not page.driver.find_elements("css selector", "main img")
+        click(page, "pause")
+        page.run(
+            "const bar = document.getElementById('scrubber'); bar.value = bar.max / 2; bar.dispatchEvent(new Event('input'))"
+        )
+        eventually(lambda: figure(page, "score") > 1500)
+        click(page, "crash")
+        eventually(lambda: 20 < figure(page, "score") < 60)
+        click(page, "join")
+        eventually(lambda: "4 of 4" in text_of(page, "figures"))
+        page.close()
+        process.finish()
+
+
+def test_gifs_of_any_generation_need_no_display(quick_run):
+    result = dinolab_json(
+        "replay", quick_run, "--generation", 1, "--generation", 5, "--gif", "a.gif", "--start", 3, "--seconds", 0.6
+    )
+    assert len(result["scores"]) == 2
+    with Image.open("a.gif") as gif:
+        assert gif.n_frames == 20 and gif.height == 150
+        assert len(gif.convert("RGB").getcolors()) > 3
+    assert "The nearest is 6" in dinolab("replay", quick_run, "--generation", 99, status=2).stderr
+
+
+def test_a_person_records_with_real_keys_and_closing_the_window_loses_nothing(display):
+    def lines():
+        return [json.loads(line) for line in Path("mine.jsonl").read_text().split("\n")[1:-1]]
+
+    with running("record", "mine.jsonl") as process:
+        process.expect("Recording")
+        window = eventually(lambda: xdotool("search", "--name", "dinolab: recording").split())[0]
+        xdotool("windowfocus", "--sync", window, "sleep", "0.3")
+        xdotool(
+            "keydown",
+            "space",
+            "sleep",
+            "0.2",
+            "keyup",
+            "space",
+            "sleep",
+            "0.7",
+            "keydown",
+            "Down",
+            "sleep",
+            "0.3",
+            "keyup",
+            "Down",
+        )
+        eventually(lambda: any(line["end"] == "crash" for line in lines()))
+        eventually(lambda: xdotool("key", "Up", "sleep", "0.3") or len({line["course"] for line in lines()}) == 2)
+        close_window(process)
+        assert "Added 2 episodes" in process.finish()
+    first, second = demonstrations.load(Path("mine.jsonl"), GameSettings())
+    assert (first.player, first.end, second.end) == ("person", "crash", "stop")
+    assert first.actions[0] == 1 and first.actions.count(2) > 5 and first.actions[-1] == 0
+    assert max(row[2] for row in first.observations) > 0.5
+
+
+def test_play_restarts_after_a_crash():
+    result = dinolab_json("play", "idle", "--seconds", 9, "--headless")
+    assert result["crashes"] == 1 and len(result["scores"]) == 2 and 35 < result["score"] < 70
+
+
+def test_a_champion_plays_the_game_with_nothing_patched():
+    with untouched_game(BrowserOptions(), policy.find("neat"), headless=True) as game:
+        eventually(lambda: game.standing().finished or game.standing().current > 90)
+        assert game.standing().finished == []
+        natives = game.chrome.run("return [Math.random, performance.now, requestAnimationFrame].map(String)")
+        assert all("[native code]" in source for source in natives)
+        assert game.chrome.driver.current_url == "chrome://dino/"

@@ -1,0 +1,117 @@
+import http.client
+import json
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+import pytest
+from support import QUICK, click, course_of, eventually, running, sets, text_of, train
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from dinolab.browser.volunteers import Host
+from dinolab.nn.baselines import SCRIPTED
+
+LIE = """
+const honest = dinolab.requests.play_on;
+dinolab.requests.play_on = (request) => {
+  const reply = honest(request);
+  return { ...reply, outcomes: reply.outcomes?.map((value, at) => (at % 8 ? value : value - 1)) ?? null };
+};
+"""
+LEAVE = "dinolab.requests.play = () => (document.getElementById('stop').click(), {})"
+
+
+def test_four_browsers_of_which_one_leaves_and_one_lies(visit):
+    settings = [*QUICK["neat"], "budget.steps=25", "race.rounds=[{courses=12,cap=400}]"]
+    train("neat", "local", *settings)
+    names = ["<img src=x onerror=alert(1)>", "honest", "leaver", "liar"]
+    with running("host", "neat", "--out", "hosted", "--wait", 4, "--workers", 1, *sets(settings)) as host:
+        pages = [visit(host.address()) for _ in names]
+        for page, name, script in zip(pages, names, ["", "", LEAVE, LIE], strict=True):
+            assert "BSD" in page.driver.find_element("tag name", "footer").text
+            page.run(script)
+            page.driver.find_element("id", "name").send_keys(name)
+            click(page, "start")
+        output = host.finish()
+    assert course_of("hosted") == course_of("local")
+    roster = {each["name"]: each for each in json.loads(Path("hosted/summary.json").read_text())["volunteers"]}
+    assert roster["honest"]["frames"] > 0 and roster[names[0]]["frames"] > 0
+    assert "differ" in roster["liar"]["left"] and "closed" in roster["leaver"]["left"]
+    assert all(name in output for name in names)
+    assert "let this browser go" in text_of(pages[3], "state")
+    assert "has ended" in text_of(pages[1], "state")
+
+
+@pytest.fixture
+def host(pool):
+    with Host(pool, "127.0.0.1", 0, None) as host:
+        yield host
+
+
+def join(host, pool, stack):
+    origin = f"http://{urlsplit(host.url).netloc}"
+    socket = stack.enter_context(connect(host.url.replace("http", "ws") + "socket", origin=origin, proxy=None))
+    socket.recv()
+    socket.send(json.dumps({"name": "test\x1b[31m"}))
+    socket.recv()
+    socket.send(json.dumps({"mismatch": None, "digest": int(pool.fingerprint, 16)}))
+    eventually(lambda: host.present)
+    return socket
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (lambda job: "{", "malformed"),
+        (lambda job: b"\xff", "malformed"),
+        (lambda job: " " * 2**21, "oversized"),
+        (lambda job: json.dumps({"ticket": -1, "outcomes": []}), "not given"),
+        (lambda job: json.dumps({"ticket": job["ticket"], "outcomes": None}), "too often"),
+        (lambda job: json.dumps({"ticket": job["ticket"], "outcomes": [1e9] * 8 * len(job["courses"])}), "impossible"),
+        (lambda job: json.dumps({"ticket": job["ticket"], "outcomes": [1] * 8 * len(job["courses"])}), "differ"),
+    ],
+)
+def test_a_bad_answer_costs_only_that_connection(host, arena, answer, reason):
+    from threading import Thread
+
+    def misbehave():
+        with suppress(ConnectionClosed):
+            for message in map(json.loads, socket):
+                socket.send(answer(message) if message["do"] == "play" else "{}")
+
+    expected = arena.play([SCRIPTED], range(60), 5000)
+    with ExitStack() as stack:
+        socket = join(host, arena.pool, stack)
+        Thread(target=misbehave, daemon=True).start()
+        assert np.array_equal(arena.play([SCRIPTED], range(60), 5000), expected)
+        eventually(lambda: not host.present)
+    assert host.roster()[0]["name"] == "test[31m"
+    assert reason in host.roster()[0]["left"]
+
+
+def test_a_flood_is_cut_off(host, pool):
+    with ExitStack() as stack, suppress(ConnectionClosed):
+        socket = join(host, pool, stack)
+        for _ in range(50):
+            socket.send("{}")
+        eventually(lambda: not host.present)
+    assert "nobody asked for" in host.roster()[0]["left"]
+
+
+def test_the_server_needs_its_secret_its_name_and_its_origin(host):
+    url = urlsplit(host.url)
+
+    def status(path, **headers):
+        connection = http.client.HTTPConnection(url.hostname, url.port)
+        connection.request("GET", path, headers=headers)
+        return connection.getresponse().status
+
+    upgrade = {"Upgrade": "websocket", "Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ=="}
+    assert url.hostname == "127.0.0.1"
+    assert status(url.path) == 200
+    assert status("/") == status("/socket") == status("/guess/") == 403
+    assert status(url.path, Host="elsewhere.example") == 403
+    assert status(url.path + "socket", Origin="http://elsewhere.example", **upgrade) == 403
+    assert status(url.path + "../pyproject.toml") == status(url.path + "arena") == 404

@@ -53,14 +53,14 @@ function drawCurve(context, width, height, points) {
   if (points.length === 0) return;
   const top = Math.max(...points.map(([, best, mean]) => Math.max(best, mean)), 1);
   const last = points.at(-1)[0];
-  const x = (step) => 44 + ((width - 50) * (step - 1)) / Math.max(1, last - 1);
+  const x = (step) => 54 + ((width - 60) * (step - 1)) / Math.max(1, last - 1);
   const y = (score) => 6 + (height - 22) * (1 - score / top);
   for (const score of [0, top / 2, top]) {
     context.fillStyle = COLOURS.line;
-    context.fillRect(44, y(score), width, 1);
-    write(context, format(Math.round(score)), 38, y(score), "right");
+    context.fillRect(54, y(score), width, 1);
+    write(context, format(Math.round(score)), 48, y(score), "right");
   }
-  write(context, "1", 44, height - 5);
+  write(context, "1", 54, height - 5);
   write(context, String(last), width, height - 5, "right");
   [["best", COLOURS.positive], ["mean", COLOURS.negative]].forEach(([name, colour], series) => {
     write(context, name, width / 2 + 44 * series - 10, height - 5, "left", colour);

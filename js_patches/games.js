@@ -24,13 +24,13 @@ const FACTS = {
 };
 
 class Games {
-  constructor({ game, cap, courses, dinos, facts, picture, scenery }) {
+  constructor({ game, cap, courses, dinos, facts, picture, scenery }, rows = courses.length * dinos) {
     Object.assign(this, { game, cap, dinos, scenery });
     this.facts = facts.map((name) => FACTS[name]);
     this.networks = courses.map(() => null);
     this.flocks = courses.map((course, index) => this.newFlock(index, course));
     this.camera = picture === null ? null : new Camera(...picture);
-    this.count = courses.length * dinos;
+    this.count = rows;
     this.size = picture === null ? this.flocks[0].observer.size : picture[0] * picture[1];
     const Observations = picture === null ? Float32Array : Uint8Array;
     const factBytes = facts.length * this.count * 8;
@@ -45,22 +45,18 @@ class Games {
     return flock;
   }
 
-  /** Write one game's part of the answer. */
-  report(index) {
+  reportDino(row, flock, dino) {
     const { table, observations, facts, count, size } = this;
+    for (let fact = 0; fact < facts.length; fact++) table[fact * count + row] = facts[fact](dino, flock.course);
+    if (this.camera !== null) return this.camera.shoot(observations, row * size, flock, false);
+    flock.observeCourse(observations, row * size);
+    flock.observer.dino(observations, row * size, dino.trex);
+  }
+
+  report(index) {
     const flock = this.flocks[index];
-    const { dinos, course, observer } = flock;
-    for (let place = 0; place < dinos.length; place++) {
-      const dino = dinos[place];
-      const row = index * dinos.length + place;
-      for (let fact = 0; fact < facts.length; fact++) table[fact * count + row] = facts[fact](dino, course);
-      if (this.camera !== null) {
-        this.camera.shoot(observations, row * size, flock, false);
-      } else {
-        flock.observeCourse(observations, row * size);
-        observer.dino(observations, row * size, dino.trex);
-      }
-    }
+    const { dinos } = flock;
+    for (let place = 0; place < dinos.length; place++) this.reportDino(index * dinos.length + place, flock, dinos[place]);
   }
 
   reportAll() {
@@ -90,12 +86,13 @@ class Games {
 }
 
 // A learner keeps games open in one slot while the python driver plays episodes in another.
-const slots = (dinolab.slots = []);
+const slots = [];
+Object.assign(dinolab, { Games, RESTART, slots });
 
 dinolab.stepGames = (message) => slots[new DataView(message).getUint8(0)].step(message);
 
 requests.open_games = (request) => {
-  slots[request.slot] = new Games(request);
+  slots[request.slot] = request.foresight > 0 ? new dinolab.Foresight(request) : new Games(request);
   return slots[request.slot].reportAll();
 };
 

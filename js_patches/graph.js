@@ -16,21 +16,26 @@ class Edge {
 }
 
 class Node {
-  constructor(node, slotOf, next) {
-    this.slot = slotOf(node.key);
+  constructor(node, slots, next) {
+    this.slot = slots.of(node.key);
     this.bias = node.bias;
     this.response = node.response;
     this.activation = node.activation === "clamped" ? null : ACTIVATIONS[node.activation];
     this.aggregation = node.aggregation === "sum" ? null : AGGREGATIONS[node.aggregation];
-    this.edges = node.edges.reduceRight((rest, [key, weight]) => new Edge(slotOf(key), weight, rest), null);
+    this.edges = node.edges.reduceRight((rest, [key, weight]) => new Edge(slots.of(key), weight, rest), null);
     this.next = next;
   }
 
-  value() {
+  /** What goes into the activation. */
+  drive() {
     let sum = 0;
     if (this.aggregation !== null) sum = this.aggregate();
     else for (let edge = this.edges; edge !== null; edge = edge.next) sum += values[edge.source] * edge.weight;
-    const z = this.bias + this.response * sum;
+    return this.bias + this.response * sum;
+  }
+
+  value() {
+    const z = this.drive();
     if (this.activation !== null) return +this.activation(z);
     return z > 1 ? 1 : z < -1 ? -1 : z;
   }
@@ -42,42 +47,78 @@ class Node {
   }
 }
 
-class Graph {
-  constructor(data, inputs) {
-    // Inputs have the keys -1, -2, ...; the jump and duck outputs have 0 and 1.
-    const slots = new Map([[0, inputs], [1, inputs + 1]]);
-    for (const { key } of data.nodes) if (!slots.has(key)) slots.set(key, inputs + slots.size);
-    // A node that is never evaluated stays at zero, in the slot after all the others.
-    this.idleSlot = inputs + slots.size;
-    this.slotOf = (key) => (key < 0 ? -key - 1 : (slots.get(key) ?? this.idleSlot));
-    this.nodes = data.nodes.reduceRight((rest, node) => new Node(node, this.slotOf, rest), null);
-    this.jumpSlot = inputs;
-    this.threshold = data.threshold;
-    this.memory = data.recurrent ? new Float64Array(slots.size) : null;
+const SILENT = { activation: "clamped", aggregation: "sum", bias: 0, response: 0, edges: [] };
+
+/** Where each node's value stands. Inputs have the keys -1, -2, ...; the jump and duck outputs have 0 and 1. */
+class Slots {
+  constructor(nodes, inputs) {
+    this.jump = inputs;
+    this.known = new Map([[0, inputs], [1, inputs + 1]]);
+    for (const { key } of nodes) if (!this.known.has(key)) this.known.set(key, inputs + this.known.size);
+    // A node that is read but never evaluated stays at zero, in the slot after all the others.
+    this.end = inputs + this.known.size;
   }
 
-  act() {
-    const { jumpSlot, threshold } = this;
-    values[jumpSlot] = values[jumpSlot + 1] = values[this.idleSlot] = 0;
-    if (this.memory !== null) this.stepRecurrent();
-    else for (let node = this.nodes; node !== null; node = node.next) values[node.slot] = node.value();
-    return values[jumpSlot + 1] > threshold ? DUCK : values[jumpSlot] > threshold ? JUMP : IDLE;
+  of(key) {
+    return key < 0 ? -key - 1 : (this.known.get(key) ?? this.end);
   }
 
-  /** Every node reads the values of the decision before. */
-  stepRecurrent() {
-    const { memory, jumpSlot } = this;
-    for (let index = 0; index < memory.length; index++) values[jumpSlot + index] = memory[index];
-    for (let node = this.nodes; node !== null; node = node.next) memory[node.slot - jumpSlot] = node.value();
-    for (let index = 0; index < memory.length; index++) values[jumpSlot + index] = memory[index];
+  link(nodes) {
+    return nodes.reduceRight((rest, node) => new Node(node, this, rest), null);
   }
 
-  /** The values of the decision just made: inputs, outputs, then hidden nodes. */
   activity() {
-    const inputs = Array.from(values.subarray(0, this.jumpSlot));
-    const nodes = Array.from(values.subarray(this.jumpSlot, this.idleSlot));
-    return { inputs, outputs: nodes.slice(0, 2), hidden: [nodes.slice(2)] };
+    const nodes = Array.from(values.subarray(this.jump, this.end));
+    return { inputs: Array.from(values.subarray(0, this.jump)), outputs: nodes.slice(0, 2), hidden: [nodes.slice(2)] };
   }
 }
 
-Object.assign(dinolab, { Graph, inputs: values });
+class FeedForward {
+  constructor({ nodes, threshold }, inputs) {
+    const slots = (this.slots = new Slots(nodes, inputs));
+    const output = (key) => slots.link([nodes.find((node) => node.key === key) ?? { ...SILENT, key }]);
+    const isRead = ({ key }) => key > 1 || nodes.some(({ edges }) => edges.some(([source]) => source === key));
+    this.hidden = slots.link(nodes.filter(isRead));
+    this.jump = output(0);
+    this.duck = output(1);
+    this.threshold = threshold;
+    // Clamping keeps a number's sign, so a comparison with zero can do without it.
+    this.bySign = threshold === 0 && this.jump.activation === null && this.duck.activation === null;
+  }
+
+  act() {
+    for (let node = this.hidden; node !== null; node = node.next) values[node.slot] = node.value();
+    if (this.bySign) return this.duck.drive() > 0 ? DUCK : this.jump.drive() > 0 ? JUMP : IDLE;
+    return this.duck.value() > this.threshold ? DUCK : this.jump.value() > this.threshold ? JUMP : IDLE;
+  }
+
+  activity() {
+    for (const node of [this.jump, this.duck]) values[node.slot] = node.value();
+    return this.slots.activity();
+  }
+}
+
+/** Every node reads the values of the decision before. */
+class Recurrent {
+  constructor({ nodes, threshold }, inputs) {
+    this.slots = new Slots(nodes, inputs);
+    this.nodes = this.slots.link(nodes);
+    this.threshold = threshold;
+    this.memory = new Float64Array(this.slots.end + 1 - inputs);
+  }
+
+  act() {
+    const { memory, threshold } = this;
+    const { jump } = this.slots;
+    for (let index = 0; index < memory.length; index++) values[jump + index] = memory[index];
+    for (let node = this.nodes; node !== null; node = node.next) memory[node.slot - jump] = node.value();
+    return memory[1] > threshold ? DUCK : memory[0] > threshold ? JUMP : IDLE;
+  }
+
+  activity() {
+    values.set(this.memory, this.slots.jump);
+    return this.slots.activity();
+  }
+}
+
+Object.assign(dinolab, { FeedForward, Recurrent, inputs: values });

@@ -1,6 +1,6 @@
 // Builds the evaluator for a saved network. Each has `act()`, which reads the shared observation
-// and returns an action, `memory` (what it carries between decisions) and `activity()`.
-const { Graph, Dense, Lstm, inputs, IDLE } = dinolab;
+// and returns an action, `activity()`, and as `memory` whatever it carries between decisions.
+const { FeedForward, Recurrent, Dense, Lstm, inputs, IDLE } = dinolab;
 
 const MODULUS = 2 ** 31 - 1;
 
@@ -27,7 +27,11 @@ class RandomActions {
   }
 }
 
-const KINDS = { graph: Graph, dense: Dense, lstm: Lstm, random: RandomActions };
+const KINDS = { graph: FeedForward, dense: Dense, lstm: Lstm, random: RandomActions };
 
 /** A dino without a network gets its actions from outside: from Python, or from a person. */
-dinolab.buildNetwork = (data, size, course) => (data === null ? null : new KINDS[data.kind](data, size, course));
+dinolab.buildNetwork = (data, size, course) => {
+  if (data === null) return null;
+  const Kind = data.recurrent ? Recurrent : KINDS[data.kind];
+  return new Kind(data, size, course);
+};

@@ -2,7 +2,15 @@
 // A course follows from its number and its age, so only the dino's state is stored.
 const { slots, requests, wallClock, SLICE_MS } = dinolab;
 
-const TREX_STATE = ["yPos", "jumpVelocity", "jumping", "ducking", "speedDrop", "reachedMinHeight"];
+function copyPose(from, to) {
+  to.yPos = from.yPos;
+  to.jumpVelocity = from.jumpVelocity;
+  to.jumping = from.jumping;
+  to.ducking = from.ducking;
+  to.speedDrop = from.speedDrop;
+  to.reachedMinHeight = from.reachedMinHeight;
+  return to;
+}
 
 function save({ course, frames, untilDecision, dinos: [dino] }, network) {
   const { chosen, held, delayed, outcome, trex } = dino;
@@ -15,27 +23,34 @@ function save({ course, frames, untilDecision, dinos: [dino] }, network) {
     memory: dino.network?.memory ? Array.from(dino.network.memory) : null,
     dino: { chosen, held, delayed, outcome },
     status: trex.status,
-    trex: TREX_STATE.map((name) => trex[name]),
+    trex: copyPose(trex, {}),
   };
 }
 
 function restore(flock, saved) {
   const { course } = flock;
-  const [dino] = flock.dinos;
-  const crashed = saved.dino.outcome?.obstacle > 0;
+  const { chosen, held, delayed, outcome } = saved.dino;
   while (course.updates < saved.updates) {
     const elapsed = course.timing.next();
     course.moveObstacles(elapsed);
-    if (course.updates < saved.updates || !crashed) course.runOn(elapsed);
+    if (course.updates < saved.updates || !outcome?.obstacle) course.runOn(elapsed);
   }
   flock.frames = saved.frames;
   flock.untilDecision = saved.untilDecision;
-  Object.assign(dino, saved.dino);
-  dino.trex.update(0, saved.status);
-  TREX_STATE.forEach((name, place) => (dino.trex[name] = saved.trex[place]));
-  if (saved.memory !== null) dino.network.memory.set(saved.memory);
-  if (dino.outcome !== null) flock.living = [];
+  flock.living = outcome === null ? [...flock.dinos] : [];
+  for (const dino of flock.dinos) {
+    dino.chosen = chosen;
+    dino.held = held;
+    dino.delayed = delayed && [...delayed];
+    dino.outcome = outcome;
+    dino.trex.speedDrop = false;
+    dino.trex.update(0, saved.status);
+    copyPose(saved.trex, dino.trex);
+    if (saved.memory !== null) dino.network.memory.set(saved.memory);
+  }
 }
+
+Object.assign(dinolab, { saveFlock: save, restoreFlock: restore });
 
 requests.save_games = ({ slot }) => {
   const { flocks, networks } = slots[slot];

@@ -21,9 +21,10 @@ ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "dinolab"]
 
-# No network passes this gate, so a run goes on to its budget.
+# No network passes the second stage at this speed, so a run goes on to its budget.
 _SHORT = [
-    "gate=[{courses=2,cap=300},{courses=1,cap=300,sprint=true},{courses=400,cap=30000}]",
+    "game.top_speed=50",
+    "gate=[{courses=2,cap=300},{courses=8,cap=3000,sprint=true}]",
     "test={courses=4,cap=500}",
 ]
 _RACE = [

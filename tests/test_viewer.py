@@ -87,8 +87,8 @@ def test_windows_are_tiled_and_closing_them_does_not_stop_training(display, quic
     assert course_of("run") == course_of(quick_run)
 
 
-def test_a_replayed_race_shows_evals_scores(display, quick_run):
-    names = ["scripted", "random", "dqn", str(quick_run)]
+def test_a_replayed_race_shows_evals_scores(display):
+    names = ["scripted", "random", "dqn", "neat"]
     shown = dinolab_json("replay", *names, "--course", 12, "--cap", 900, "--speed", 256)
     scores = [
         dinolab_json("eval", name, "--first-course", 12, "--courses", 1, "--cap", 900)["scores"][0] for name in names
@@ -96,8 +96,8 @@ def test_a_replayed_race_shows_evals_scores(display, quick_run):
     assert shown["shown_scores"] == shown["scores"] == scores
 
 
-def test_replay_controls_and_names_as_text(visit, quick_run):
-    shutil.copy(quick_run / "champion.json", f"{MARKUP}.json")
+def test_replay_controls_and_names_as_text(visit):
+    shutil.copy(policy.pretrained()["neat"], f"{MARKUP}.json")
     with running("replay", "neat", "idle", f"{MARKUP}.json", "--cap", 5000) as process:
         page = visit(process.address())
         eventually(lambda: figure(page, "running") == 3)

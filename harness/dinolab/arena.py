@@ -76,6 +76,12 @@ class Arena(Protocol):
         """What a network sees and does in one episode, of at most this much game time."""
 
     def open_games(
-        self, courses: Sequence[int], cap: int, facts: Sequence[str], *, self_playing: bool = False
+        self,
+        courses: Sequence[int],
+        cap: int,
+        facts: Sequence[str],
+        *,
+        game: GameSettings | None = None,
+        self_playing: bool = False,
     ) -> Games:
         """Open a game on each course. `self_playing` games are for `run`, the others for `step`."""

@@ -55,8 +55,8 @@ class Evolution:
         self.drills = result.drills
         self.ranked = [networks[index] for index in result.ranking]
         metrics = {
-            "best": float(result.played_scores[result.ranking[0]]),
-            "mean": float(result.played_scores.mean()),
+            "best": float(result.scores.max()),
+            "mean": float(result.scores.mean()),
             **self.breeder.breed(result.scores),
             "edges": formats.size(self.ranked[0]),
         }

@@ -19,17 +19,17 @@ Genomes = NDArray[np.float64]
 
 class NeuroevolutionSettings(Section):
     population: Whole = Field(150, ge=2, le=MOST_POPULATION, description="Genomes in a generation.")
-    hidden: list[Annotated[Whole, Field(ge=1, le=MOST_NODES)]] = Field([4], description="Units in each hidden layer.")
-    activation: Literal["relu", "logistic"] = Field("relu", description="Of the hidden units.")
-    bound: Number = Field(1, gt=0, le=1e6, description="Weights and biases stay within plus and minus this.")
-    initial_share: Share = Field(1, description="The share of genes that start at random; the others start at zero.")
+    hidden: list[Annotated[Whole, Field(ge=1, le=MOST_NODES)]] = Field([3], description="Units in each hidden layer.")
+    activation: Literal["relu", "logistic"] = Field("logistic", description="Of the hidden units.")
+    bound: Number = Field(2, gt=0, le=1e6, description="Weights and biases stay within plus and minus this.")
+    initial_share: Share = Field(0.3, description="The share of genes that start at random; the others start at zero.")
     selection: Literal["roulette", "elitist", "tournament"] = Field("tournament", description="How parents are chosen.")
-    tournament_size: Whole = Field(8, ge=1, le=1000, description="Contenders in a tournament.")
+    tournament_size: Whole = Field(4, ge=1, le=1000, description="Contenders in a tournament.")
     elitist_share: Share = Field(0.1, description="The fittest share, from which `elitist` selection draws.")
     survivors: Whole = Field(5, ge=0, description="The fittest genomes that pass on unchanged.")
     crossover_rate: Share = Field(0.5, description="The chance that two parents swap a gene.")
-    mutation_rate: Share = Field(0.1, description="The chance that a gene mutates.")
-    mutation_sigma: Number = Field(0.2, ge=0, description="The standard deviation of a mutation.")
+    mutation_rate: Share = Field(0.06, description="The chance that a gene mutates.")
+    mutation_sigma: Number = Field(0.3, ge=0, description="The standard deviation of a mutation.")
 
 
 class Settings(EvolutionSettings):

@@ -37,10 +37,8 @@ class RaceSettings(Section):
 
 
 class RaceResult(NamedTuple):
-    # Each genome's score a life: all that it scored, over one more than its crashes.
+    # Each genome's score a life: a life goes on from course to course, until a crash.
     scores: NDArray[np.float64]
-    # Each genome's mean over the courses that it did play.
-    played_scores: NDArray[np.float64]
     ranking: NDArray[np.intp]
     flawless: bool
     frames: int
@@ -81,16 +79,15 @@ class Race:
             entrants = ranking[: max(1, round(round_.entrants * count))].tolist()
             totals[entrants] += self._play(entrants, numbers, round_)["score"].sum(axis=1)
             played[entrants] += len(numbers)
-            scores[entrants] = totals[entrants] / [1 + len(self.crashes[each]) for each in entrants]
+            lives = np.minimum([1 + len(self.crashes[each]) for each in entrants], played[entrants])
+            scores[entrants] = totals[entrants] / lives
             ranking = np.lexsort((-scores, -played))
         leader = int(ranking[0])
         hard = self.crashes[leader]
         for index, hunt in enumerate(self.settings.hunts, len(self.settings.rounds)):
             if len(hard) <= hunt.after_crashes:
                 self._play([leader], courses.training(seed, hunt.courses, generation, index), hunt)
-        return RaceResult(
-            scores, totals / np.maximum(1, played), ranking, not hard, self.frames, self._renew(drills, hard)
-        )
+        return RaceResult(scores, ranking, not hard, self.frames, self._renew(drills, hard))
 
     def _renew(self, drills: Drills, hard: list[tuple[str, int]]) -> Drills:
         renewed = {}

@@ -117,10 +117,16 @@ class BrowserArena:
         return Episode(player="policy", **result.value)
 
     def open_games(
-        self, courses: Sequence[int], cap: int, facts: Sequence[str], *, self_playing: bool = False
+        self,
+        courses: Sequence[int],
+        cap: int,
+        facts: Sequence[str],
+        *,
+        game: GameSettings | None = None,
+        self_playing: bool = False,
     ) -> Games:
         in_python = self_playing and self.driver == "python"
-        spec = GamesSpec(self.game, cap, list(dict.fromkeys(["state", *facts, *["time"] * in_python])))
+        spec = GamesSpec(game or self.game, cap, list(dict.fromkeys(["state", *facts, *["time"] * in_python])))
         browsers = self.pool.size if self_playing else min(self.pool.size, browsers_for(len(courses)))
         games = BrowserGames(self.pool, spec, courses, browsers)
         if not in_python:

@@ -35,6 +35,9 @@ _FLAGS = (
     "--disable-background-timer-throttling",
     # Chrome opens no debugging port, and exits when its driver does.
     "--remote-debugging-pipe",
+    # Lets the game's methods and a network be compiled into one loop.
+    "--js-flags=--max-inlined-bytecode-size-cumulative=4000 --max-inlined-bytecode-size=1200 "
+    "--max-inlined-bytecode-size-absolute=12000 --min-inlining-frequency=0.02",
     # One process fewer on the way of every message.
     "--enable-features=NetworkServiceInProcess2",
     # Each of these keeps a renderer of its own in memory.

@@ -17,7 +17,7 @@ PLAYER = ("controls", "observe", "activations", "graph", "layers", "policy", "pi
 _ENGINE = (
     *("random", "game", "timing", "course", *PLAYER, "flock", "reference", "scene", "camera"),
     *("playback", "stage"),
-    *("link", "fidelity", "rollout", "games", "snapshots", "demonstrate", "film", "baseline"),
+    *("link", "fidelity", "rollout", "games", "snapshots", "foresight", "demonstrate", "film", "baseline"),
 )
 
 _COPY = """

@@ -25,6 +25,7 @@ class GamesSpec:
     dinos: int = 1
     picture: tuple[int, int] | None = None
     scenery: bool = False
+    foresight: int = 0
     slot: int = LEARNER_SLOT
 
     def open_message(self, courses: Sequence[int]) -> str:
@@ -35,6 +36,7 @@ class GamesSpec:
             cap=self.cap,
             courses=courses,
             dinos=self.dinos,
+            foresight=self.foresight,
             facts=self.facts,
             picture=self.picture,
             scenery=self.scenery or bool(self.picture),

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from dinolab import courses
 from dinolab.arena import CAPPED, CRASHED, View
+from dinolab.browser.foresight import DEPTH, ForeseenGame
+from dinolab.browser.games import BrowserGames
 from dinolab.browser.protocol import RESTART
 from dinolab.envs.core import METADATA, Core, course_number
 from dinolab.errors import BadInput
@@ -32,13 +34,14 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
     metadata = METADATA
 
     def __init__(self, render_mode: str | None = None, **keywords: Any) -> None:
-        self._core = Core(keywords | {"render_mode": render_mode, "num_envs": 1}, ["score", "speed", "dino_y"])
+        self._core = Core(keywords | {"render_mode": render_mode, "num_envs": 1}, ["score", "speed", "dino_y"], DEPTH)
         self.render_mode = render_mode
         self.metadata = self._core.metadata
         self.observation_space = self._core.observation_space
         self.action_space = gymnasium.spaces.Discrete(3)
         self._course: int | None = None
         self._ended = False
+        self._game: BrowserGames | ForeseenGame
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -51,19 +54,21 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
             self._course = int(courses.following(np.array(self._course)))
         super().reset(seed=seed)
         self._ended = False
-        games = self._core.games or self._core.start([self._course])
-        return self._answer(games.step_codes(bytes([RESTART]), struct.pack("<d", self._course)))
+        if not self._core.games:
+            games = self._core.start([self._course])
+            self._game = ForeseenGame(games) if games.spec.foresight else games
+        return self._answer(self._game.step_codes(bytes([RESTART]), struct.pack("<d", self._course)))
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        games = self._core.running()
+        self._core.running()
         try:
             code = _CODES[operator.index(action)]
         except (TypeError, KeyError):
             raise BadInput(f"An action is 0 (idle), 1 (jump) or 2 (duck), not {action!r}.") from None
         if self._ended:
             raise gymnasium.error.ResetNeeded("The episode has ended. Call reset() before step().")
-        before = games.view
-        after = games.step_codes(code)
+        before = self._game.view
+        after = self._game.step_codes(code)
         state = after.facts["state"].item()
         self._ended = bool(state)
         observation, info = self._answer(after)

@@ -14,6 +14,7 @@ from dinolab.nn.dense import Array, Layers
 from dinolab.nn.formats import Dense, Scaling
 from dinolab.nn.inputs import Window, fit_scaling, scale
 from dinolab.rewards import REWARDS
+from dinolab.settings import Trial
 
 _SCALING_MOMENTS = 1000
 _SCALING_GAMES = 64
@@ -28,7 +29,10 @@ class Learner:
         self.rng = np.random.default_rng(settings.seed)
         self.reward = REWARDS[own.reward]
         self.courses = np.array(courses.training(settings.seed, own.games))
-        self.games = arena.open_games(self.courses.tolist(), own.cap, ["score", "frames", *self.reward.facts])
+        game = Trial(stress=own.stress).conditions(settings.game)
+        self.games = arena.open_games(
+            self.courses.tolist(), own.cap, ["score", "frames", *self.reward.facts], game=game
+        )
         self.window = Window(own.games, settings.game.inputs, len(own.action_weights), own.history, np.float32)
         self.replay = Replay(own.replay, own.games, self.window.width, own.n_step, own.discount)
         layers = Layers.stacked(settings.widths, np.float32)

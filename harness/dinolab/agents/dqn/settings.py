@@ -15,6 +15,7 @@ _MOST_REPLAY_NUMBERS = 1_000_000_000
 class DqnSettings(Section):
     games: Whole = Field(256, ge=1, le=MOST_GAMES, description="Games that feed the network.")
     cap: Cap = Field(3000, description="The score at which a training episode is cut off.")
+    stress: bool = Field(True, description="Train on stress courses, which have more tight gaps and dropped frames.")
     reward: RewardName = Field("crash", description="What is rewarded.")
     step_decisions: Whole = Field(100_000, ge=1, le=10_000_000, description="Decisions in a step.")
     candidate_steps: Whole = Field(10, ge=1, description="Steps between visits to the gate.")

@@ -19,7 +19,7 @@ from dinolab.agents.neat.genomes import Genome, Nursery, from_data, to_data
 from dinolab.agents.neat.settings import GenomeSettings
 from dinolab.arena import CAPPED, Arena, Birth
 from dinolab.nn import formats
-from dinolab.settings import Cap, Experiment, Number, Section, Whole
+from dinolab.settings import Cap, Experiment, Number, Section, Trial, Whole
 
 # The games report their deaths after this much game time. With the frame that overshoots, it is under half a second.
 TICK_MS = 440
@@ -29,6 +29,7 @@ class ContinuousSettings(Section):
     selection: Literal["geometric", "rank"] = Field("geometric", description="How parents are drawn from the queue.")
     probability: Number = Field(0.5, gt=0, lt=1, description="`geometric`: the chance of taking each dino in turn.")
     cap: Cap = Field(3000, description="A dino that reaches this score keeps its place, and gets a new course.")
+    stress: bool = Field(True, description="Train on stress courses, which have more tight gaps and dropped frames.")
     ticks: Whole = Field(500, ge=1, le=100_000, description="Ticks of 0.44 game seconds in a step.")
 
 
@@ -82,15 +83,18 @@ class Learner:
         self.nursery = Nursery(settings.neat.genome_config(settings.game.inputs), settings.seed)
         self.living = AgeQueue()
         self.courses = np.array(courses.training(settings.seed, settings.neat.pop_size))
-        self.games = arena.open_games(self.courses.tolist(), self.settings.cap, ["score", "frames"], self_playing=True)
+        game = Trial(stress=self.settings.stress).conditions(settings.game)
+        self.games = arena.open_games(
+            self.courses.tolist(), self.settings.cap, ["score", "frames"], game=game, self_playing=True
+        )
         self.births = len(self.courses)
         self.offered = 0
         if saved:
             self._restore(saved)
             return
         with self.nursery.breeding():
-            for game in range(len(self.courses)):
-                self.living.push(game, self.nursery.founder())
+            for index in range(len(self.courses)):
+                self.living.push(index, self.nursery.founder())
         self.games.run([self._enter(game) for game, _ in self.living], 0)
 
     def _enter(self, game: int) -> Birth:

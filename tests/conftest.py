@@ -3,13 +3,13 @@ import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import QUICK, train
 
 from dinolab.browser.arena import BrowserArena
 from dinolab.browser.chrome import Chrome
 from dinolab.browser.options import BrowserOptions
 from dinolab.browser.pool import Pool
 from dinolab.settings import GameSettings
+from support import QUICK, train
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)

@@ -9,13 +9,13 @@ import psutil
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
-from support import ROOT, alive, eventually, parts_of
 
 from dinolab import policy
 from dinolab.errors import BadInput
 from dinolab.nn.actors import new_actor
 from dinolab.nn.baselines import RANDOM, SCRIPTED
 from dinolab.settings import GameSettings
+from support import ROOT, alive, eventually, parts_of
 
 ID = "DinoLab-v0"
 

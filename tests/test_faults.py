@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import QUICK, alive, course_of, dinolab, eventually, parts_of, running, session, sets, train
 
 from dinolab.browser import guard
 from dinolab.browser.arena import BrowserArena
@@ -22,6 +21,7 @@ from dinolab.nn.baselines import SCRIPTED
 from dinolab.policy import Policy
 from dinolab.settings import GameSettings
 from dinolab.workflows.train import resume
+from support import QUICK, alive, course_of, dinolab, eventually, parts_of, running, session, sets, train
 
 LONGER = [*QUICK["neat"], "budget.steps=40"]
 

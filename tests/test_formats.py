@@ -4,13 +4,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, course_of, session
 
 from dinolab import demonstrations, policy
 from dinolab.browser.arena import BrowserArena
 from dinolab.errors import BadInput
 from dinolab.settings import GameSettings
 from dinolab.workflows.train import resume
+from support import FIXTURES, course_of, session
 
 LEARNERS = ["neat", "neuroevolution", "neat-continuous", "dqn", "imitation"]
 

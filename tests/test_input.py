@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import FIXTURES, dinolab, dinolab_json
 
 from dinolab import demonstrations, policy
 from dinolab.browser.discovery import discover
@@ -18,6 +17,7 @@ from dinolab.errors import BadInput
 from dinolab.nn.baselines import SCRIPTED
 from dinolab.settings import GameSettings
 from dinolab.workflows import experiments
+from support import FIXTURES, dinolab, dinolab_json
 
 POLICY = policy.Policy(game=GameSettings(), network=SCRIPTED).model_dump_json(indent=1)
 INI = (FIXTURES / "neat-python.ini").read_text()

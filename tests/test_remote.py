@@ -8,7 +8,6 @@ import gymnasium
 import numpy as np
 import psutil
 import pytest
-from support import QUICK, alive, course_of, dinolab, eventually, running, sets
 
 from dinolab.browser import pages
 from dinolab.browser.discovery import discover
@@ -16,6 +15,7 @@ from dinolab.browser.guard import Guard
 from dinolab.browser.options import BrowserOptions
 from dinolab.browser.pool import Pool
 from dinolab.browser.webdriver import GuardedService
+from support import QUICK, alive, course_of, dinolab, eventually, running, sets
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import QUICK, course_of, dinolab, dinolab_json, session, sets, train
 
 from dinolab import courses, rewards
 from dinolab.browser.arena import BrowserArena
@@ -13,6 +12,7 @@ from dinolab.errors import BadInput, DinolabError
 from dinolab.policy import Policy
 from dinolab.workflows import experiments
 from dinolab.workflows.train import resume
+from support import QUICK, course_of, dinolab, dinolab_json, session, sets, train
 
 
 def test_default_neat_solves_the_game():

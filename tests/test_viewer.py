@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support import QUICK, click, course_of, dinolab, dinolab_json, eventually, parts_of, running, sets, text_of
 
 from dinolab import demonstrations, policy
 from dinolab.browser.options import BrowserOptions
 from dinolab.browser.untouched import untouched_game
 from dinolab.settings import GameSettings
+from support import QUICK, click, course_of, dinolab, dinolab_json, eventually, parts_of, running, sets, text_of
 
 MARKUP = "<img src=x onerror=alert(1)>$a$"
 

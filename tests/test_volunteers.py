@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from support import QUICK, click, course_of, eventually, running, sets, text_of, train
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from dinolab.browser.volunteers import Host
 from dinolab.nn.baselines import SCRIPTED
+from support import QUICK, click, course_of, eventually, running, sets, text_of, train
 
 LIE = """
 const honest = dinolab.requests.play_on;

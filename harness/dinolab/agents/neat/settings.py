@@ -57,8 +57,8 @@ class GenomeSettings(Section):
     weight_init_mean: Bound = 0
     weight_init_stdev: Size = 0.6
     weight_init_type: InitType = "gaussian"
-    weight_mutate_rate: Share = 0.4
-    weight_mutate_power: Size = 0.15
+    weight_mutate_rate: Share = 0.3
+    weight_mutate_power: Size = 0.3
     weight_replace_rate: Share = 0.03
     weight_min_value: Bound = -30
     weight_max_value: Bound = 30
@@ -66,8 +66,8 @@ class GenomeSettings(Section):
     bias_init_mean: Bound = 0
     bias_init_stdev: Size = 0.5
     bias_init_type: InitType = "gaussian"
-    bias_mutate_rate: Share = 0.4
-    bias_mutate_power: Size = 0.1
+    bias_mutate_rate: Share = 0.3
+    bias_mutate_power: Size = 0.2
     bias_replace_rate: Share = 0.03
     bias_min_value: Bound = -30
     bias_max_value: Bound = 30
@@ -104,14 +104,14 @@ class GenomeSettings(Section):
 
 class NeatSettings(GenomeSettings):
     selection: Literal["species", "roulette"] = Field("species", description="neat-python's species, or one wheel.")
-    compatibility_threshold: Number = Field(1, gt=0, description="The genetic distance that parts species.")
+    compatibility_threshold: Number = Field(1.5, gt=0, description="The genetic distance that parts species.")
     most_species: Whole = Field(12, ge=1, description="With more species than this, the threshold rises.")
     species_fitness_func: Literal["max", "min", "mean", "median", "median2"] = "max"
-    max_stagnation: Whole = Field(15, ge=1)
+    max_stagnation: Whole = Field(8, ge=1)
     species_elitism: Whole = Field(2, ge=0)
-    elitism: Whole = Field(2, ge=0)
-    survival_threshold: Share = 0.2
-    min_species_size: Whole = Field(2, ge=1)
+    elitism: Whole = Field(1, ge=0)
+    survival_threshold: Share = 0.15
+    min_species_size: Whole = Field(1, ge=1)
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import multiprocessing
-import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -88,7 +87,7 @@ def measure(label: str, host: Host, work: Callable[[], float | None]) -> None:
         frames += work() or 0
     print(
         f"{label}: {host.present} volunteers, host CPU {process.cpu_percent():.0f}% of a core, "
-        f"{process.memory_info().rss / 1e6:.0f} MB, {threading.active_count()} threads, {frames / elapsed / 1e6:.0f}M frames/s"
+        f"{process.memory_info().rss / 1e6:.0f} MB, {frames / elapsed / 1e6:.0f}M frames/s"
     )
 
 

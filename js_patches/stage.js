@@ -3,7 +3,7 @@ const { drawCourse, drawDino, drawScore, tintedSprite, HEIGHT } = dinolab;
 
 const FADE_MS = 450;
 const FLOCK_COLOUR = "#2f7fd1";
-const FLOCK_OPACITY = 0.16;
+const FLOCK_OPACITY = 0.13;
 const MOST_LABEL_LENGTH = 28;
 
 const sprites = new Map();
@@ -16,21 +16,24 @@ function spriteOf(colour) {
 function drawRunners(context, playback) {
   const { leader, course, runners } = playback;
   const copies = new Map();
+  // Darkening drops the sprites' white outlines, which would muddy a crowd.
+  context.globalCompositeOperation = "darken";
   for (let index = runners.length - 1; index >= 0; index--) {
     const runner = runners[index];
     const { dino, colour } = runner;
     const sinceEnd = dino.outcome === null ? 0 : course.time - dino.outcome.time;
     if (runner === leader || sinceEnd > FADE_MS) continue;
-    // A dozen dinos in one pose already look solid.
+    // More dinos in one pose would only hide the others.
     const pose = `${dino.trex.yPos} ${dino.trex.ducking} ${sinceEnd} ${colour}`;
     copies.set(pose, (copies.get(pose) ?? 0) + 1);
-    if (copies.get(pose) > 6) continue;
+    if (copies.get(pose) > 4) continue;
     drawDino(context, dino, course.time, {
       opacity: (colour ? 0.7 : FLOCK_OPACITY) * (1 - sinceEnd / FADE_MS),
       shift: -Math.round((sinceEnd * course.speed) / course.msPerFrame / 6),
       sprite: spriteOf(colour ?? FLOCK_COLOUR),
     });
   }
+  context.globalCompositeOperation = "source-over";
   drawDino(context, leader.dino, course.time, { sprite: leader.colour ? spriteOf(leader.colour) : null });
 }
 

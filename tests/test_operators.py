@@ -12,7 +12,7 @@ from dinolab.agents import selection
 from dinolab.agents.dqn.replay import Replay
 from dinolab.agents.imitation.student import ImitationSettings, Lessons, Student
 from dinolab.agents.neat.continuous import AgeQueue, geometric_place, rank_place
-from dinolab.agents.neat.generational import Neat, fitness
+from dinolab.agents.neat.generational import Neat, fitness, restart_is_due
 from dinolab.agents.neuroevolution import FixedTopology, mutate, swap_crossover
 from dinolab.demonstrations import Episode
 from dinolab.rewards import REWARDS
@@ -86,7 +86,8 @@ def test_the_age_queue_keeps_the_order_of_birth(games):
     assert [queue.at(place) for place in range(len(queue))] == [birth for _, birth in model]
 
 
-def test_neat_fitness_and_founders():
+def test_neat_fitness_founders_and_restarts():
+    assert [generation for generation in range(1, 400) if restart_is_due(generation, 40)] == [40, 120, 280]
     assert (fitness(10, edges=4), fitness(10, edges=0)) == (50, 100)
     assert all(not genome.connections for genome in Neat(load("neat")).population)
 

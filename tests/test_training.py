@@ -1,6 +1,7 @@
 """One seed gives one run, however it is carried out."""
 
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ def test_neat_is_the_same_for_any_workers_driver_or_flock(quick_run, name, chang
 
 
 def test_the_reported_command_reproduces_the_run_and_another_seed_does_not(quick_run):
-    command = json.loads((quick_run / "summary.json").read_text())["command"].split()[1:]
+    command = shlex.split(json.loads((quick_run / "summary.json").read_text())["command"])[1:]
     summary = dinolab_json(*command, "--out", "again")
     assert {"solved", "frames", "seconds", "champion", "test"} <= summary.keys()
     assert course_of("again") == course_of(quick_run)

@@ -103,9 +103,7 @@ def test_replay_controls_and_names_as_text(visit):
         eventually(lambda: figure(page, "running") == 3)
         assert MARKUP in text_of(page, "title") and not page.driver.find_elements("css selector", "main img")
         click(page, "pause")
-        page.run(
-            "const bar = document.getElementById('scrubber'); bar.value = bar.max / 2; bar.dispatchEvent(new Event('input'))"
-        )
+        page.run("const bar = document.getElementById('scrubber'); bar.value = bar.max / 2; bar.oninput({target: bar})")
         eventually(lambda: figure(page, "score") > 1500)
         click(page, "crash")
         eventually(lambda: 20 < figure(page, "score") < 60)

@@ -28,7 +28,7 @@ def fittest(fitnesses: Fitnesses, count: int) -> Indices:
     return np.argsort(-fitnesses, kind="stable")[:count]
 
 
-def fitness_shares(fitnesses: Fitnesses, parts: int = 8) -> dict[str, float]:
+def fitness_shares(fitnesses: Fitnesses, parts: int = 7) -> dict[str, float]:
     """The part of all fitness that the fittest few hold, for display."""
     shares = np.sort(fitnesses)[::-1] / max(fitnesses.sum(), 1e-9)
     return {

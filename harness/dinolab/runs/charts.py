@@ -58,7 +58,9 @@ def curves(runs: Mapping[str, Rows], across: str) -> str:
             lines += axes.plot(x, [row["best"] for row in rows], color=colour(index), marker=marker)
             means = axes.plot(x, [row["mean"] for row in rows], color=colour(index), alpha=0.4, lw=1, marker=marker)
         axes.legend(*((lines, list(runs)) if len(runs) > 1 else (lines + means, ["best", "mean"])))
-        axes.set(xlabel=across, ylabel="training score", ylim=(0, None))
+        axes.set(xlabel=across, ylabel="training score", yscale="log")
+        axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.minorticks_off()
         if across == "frames":
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 

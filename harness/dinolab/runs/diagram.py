@@ -10,7 +10,7 @@ from dinolab.settings import INPUT_NAMES, GameSettings
 # A node's layer says where its value is found: among the inputs, the outputs, or a hidden layer.
 INPUTS, OUTPUTS, HIDDEN = range(3)
 _MOST_UNITS = 12
-_MOST_EDGES = 150
+_MOST_EDGES_A_LAYER = 50
 _KEYS = ["jump", "duck"]
 
 Unit = tuple[int, int]
@@ -82,6 +82,8 @@ def diagram(network: formats.Network, game: GameSettings) -> dict[str, Any]:
         for down, (layer, index) in enumerate(column)
     ]
     places = {(node["layer"], node["index"]): place for place, node in enumerate(nodes)}
-    strongest = sorted((edge for edge in plan.edges if edge[2]), key=lambda edge: abs(edge[2]))[-_MOST_EDGES:]
+    by_size = sorted((edge for edge in plan.edges if edge[2]), key=lambda edge: abs(edge[2]))
+    by_layer = ([edge for edge in by_size if edge[1][0] == layer] for layer in sorted({layer for layer, _ in places}))
+    strongest = (edge for edges in by_layer for edge in edges[-_MOST_EDGES_A_LAYER:])
     edges = [[places[source], places[target], weight] for source, target, weight in strongest]
     return {"nodes": nodes, "edges": edges, "values": "idle" in plan.outputs}

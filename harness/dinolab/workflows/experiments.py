@@ -1,7 +1,9 @@
 """Turns presets, settings files and `--set` options into a checked experiment."""
 
 import importlib
+import json
 import re
+import shlex
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -133,3 +135,26 @@ def differences(old: Table, new: Table, prefix: str = "") -> Iterator[str]:
             yield from differences(old[key], new[key], f"{prefix}{key}.")
         elif old.get(key) != new.get(key):
             yield prefix + key
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}={_inline(each)}" for key, each in value.items()) + "}"
+    return (
+        "[" + ",".join(map(_inline, value)) + "]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
+    )
+
+
+def command(experiment: Experiment, config: Path) -> str:
+    """A command that trains the same again: from a preset where it began as one, or else from its config file."""
+    if not set(experiment.name.split("+")) <= presets().keys():
+        return shlex.join(["dinolab", "train", str(config)])
+    table = to_table(experiment)
+    words = ["dinolab", "train", experiment.name, "--seed", str(experiment.seed)]
+    for key in differences(to_table(load(experiment.name, {"seed": experiment.seed})), table):
+        section, _, name = key.rpartition(".")
+        value = (table.get(section, {}) if section else table).get(name)
+        if value is None:
+            return shlex.join(["dinolab", "train", str(config)])
+        words += ["--set", f"{key}={_inline(value)}"]
+    return shlex.join(words)

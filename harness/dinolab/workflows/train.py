@@ -169,7 +169,7 @@ def _summarise(trainer: Trainer, pool: Pool, newsroom: Newsroom | None) -> Summa
         "champion": str(run.champion),
         "run": str(run.path),
         "report": str(run.report),
-        "command": f"dinolab train {shlex.quote(str(run.config))}",
+        "command": experiments.command(experiment, run.config),
         "fingerprint": state.fingerprint,
         "workers": pool.size,
         "test": evaluate.score(trainer.arena, Policy.load(run.champion), experiment.test),

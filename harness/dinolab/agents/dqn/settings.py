@@ -35,18 +35,16 @@ class DqnSettings(Section):
     warmup: Whole = Field(20_000, ge=0, description="Decisions before learning starts.")
 
     replay: Whole = Field(1_000_000, ge=1, description="Transitions remembered.")
-    batch: Whole = Field(512, ge=1, le=65_536, description="Transitions in an update.")
-    update_decisions: Whole = Field(256, ge=1, description="Decisions between updates.")
-    discount: Share = Field(0.93, description="The weight of the next decision's value.")
+    batch: Whole = Field(256, ge=1, le=65_536, description="Transitions in an update.")
+    update_decisions: Whole = Field(64, ge=1, description="Decisions between updates.")
+    discount: Share = Field(0.95, description="The weight of the next decision's value.")
     n_step: Whole = Field(3, ge=1, le=100, description="Rewards summed before the target network takes over.")
     double: bool = Field(True, description="The online network picks the next action; the target network values it.")
     target_updates: Whole = Field(100, ge=1, description="Updates between copies to the target network.")
 
     optimizer: Literal["adam", "sgd"] = Field("adam", description="`sgd` uses `momentum`.")
     learning_rate: Number = Field(0.001, gt=0, description="The optimiser's step size.")
-    learning_rate_halflife: Whole | None = Field(
-        None, ge=1, description="Decisions until the rate is half. Unset: fixed."
-    )
+    learning_rate_halflife: Whole = Field(3_000_000, ge=0, description="Decisions until the rate is half. 0: fixed.")
     momentum: Share = Field(0.9, description="Of `sgd`.")
     l2: Number = Field(0, ge=0, description="Weight decay.")
     averaging: Share = Field(0.9995, description="The policy is a moving average of the weights. 0: the latest.")

@@ -25,6 +25,11 @@ def fitness(score: float, edges: int) -> float:
     return score**2 / math.sqrt(max(1, edges))
 
 
+def restart_is_due(generation: int, first: int) -> bool:
+    """After `first` generations, then twice as many more, and so on. A fresh start beats a long stagnation."""
+    return first > 0 and generation % first == 0 and (generation // first + 1).bit_count() == 1
+
+
 class Neat:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings.neat
@@ -48,7 +53,10 @@ class Neat:
 
     def _breed_by_species(self) -> dict[str, Any]:
         sizes = self.species.divide(self.population)
-        self.population = self.species.reproduce() or self._founders()
+        self.population = self.species.reproduce()
+        if not self.population or restart_is_due(self.species.generation, self.settings.restart_after):
+            self.species.set.species = {}
+            self.population = self._founders()
         return {"species": len(sizes), "species_sizes": sizes}
 
     def _breed_by_roulette(self) -> dict[str, Any]:

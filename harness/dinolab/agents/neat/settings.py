@@ -106,6 +106,7 @@ class NeatSettings(GenomeSettings):
     selection: Literal["species", "roulette"] = Field("species", description="neat-python's species, or one wheel.")
     compatibility_threshold: Number = Field(1.5, gt=0, description="The genetic distance that parts species.")
     most_species: Whole = Field(12, ge=1, description="With more species than this, the threshold rises.")
+    restart_after: Whole = Field(40, ge=0, description="Generations until a fresh start; doubles each time. 0: never.")
     species_fitness_func: Literal["max", "min", "mean", "median", "median2"] = "max"
     max_stagnation: Whole = Field(8, ge=1)
     species_elitism: Whole = Field(2, ge=0)

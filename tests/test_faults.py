@@ -42,7 +42,11 @@ def strike(worker, part, number):
 
 def test_killed_and_frozen_parts_are_replaced_and_their_work_replayed(arena):
     expected = arena.play([SCRIPTED] * 8, range(40), 5000)
-    faults = [*((part, signal.SIGKILL) for part in ("renderer", "browser", "driver")), ("browser", signal.SIGSTOP)]
+    faults = [
+        *((part, signal.SIGKILL) for part in ("renderer", "browser", "driver")),
+        ("browser", signal.SIGSTOP),
+        ("driver", signal.SIGSTOP),
+    ]
     with Pool(BrowserOptions(workers=1)) as pool:
         for count, fault in enumerate(faults, 1):
             (worker,) = pool.lease(1)

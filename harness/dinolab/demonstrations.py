@@ -123,4 +123,10 @@ def recording(path: Path, game: GameSettings) -> Iterator[Recording]:
             _mend_last_line(file, text)
         else:
             Recording(file).write({"format": "dinolab-demonstrations", "version": VERSION, "game": game.model_dump()})
-        yield Recording(file)
+        header_length = file.tell()
+        try:
+            yield Recording(file)
+        finally:
+            # An empty recording would only stand in the way of training.
+            if not text and file.tell() == header_length:
+                path.unlink()

@@ -21,10 +21,13 @@ from dinolab.nn.formats import Network
 from dinolab.settings import Driver, GameSettings
 
 # Jobs small enough to even out among the workers, and to fit the page's caches and a volunteer's messages.
-_JOBS_A_WORKER = 4
+_MOST_JOBS_A_WORKER = 4
 _MOST_NETWORKS_A_JOB = 256
 _MOST_EPISODES_A_JOB = 4096
 _LEAST_NETWORKS_A_JOB = 16
+# Work is cut finer only while a job is worth its message. Work is counted in episodes times their cap.
+_WORK_A_LOCAL_JOB = 50_000
+_WORK_A_REMOTE_JOB = 1_000_000
 # Below this many games, a second browser's messages cost more than its work saves.
 _GAMES_A_BROWSER = 2048
 _AUDITED_SHARE = 0.05
@@ -68,7 +71,9 @@ class BrowserArena:
         confirm: bool = False,
     ) -> Outcomes:
         play: Callable[..., Any] = page_driver.play
-        jobs_a_worker = _JOBS_A_WORKER
+        worthwhile = _WORK_A_REMOTE_JOB if self.pool.launcher.options.remote else _WORK_A_LOCAL_JOB
+        work = len(networks) * len(courses) * cap
+        jobs_a_worker = min(_MOST_JOBS_A_WORKER, math.ceil(work / worthwhile / self.pool.size))
         if self.driver == "python":
             from dinolab.browser import python_driver
 

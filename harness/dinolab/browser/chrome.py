@@ -5,9 +5,10 @@ import shlex
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+import psutil
 import urllib3
 from selenium.common import WebDriverException
 from selenium.webdriver.chrome.options import Options
@@ -72,6 +73,7 @@ class Chrome:
         self.options = options
         self.service: GuardedService | None = None
         self._guard = Guard()
+        self._opening_session = threading.Lock()
 
     def start(self, *, headless: bool = True, flags: Sequence[str] = ()) -> None:
         capabilities = Options()
@@ -83,7 +85,7 @@ class Chrome:
         if self.options.remote:
             endpoint = Endpoint(self.options.remote)
             self._connection = endpoint.connect(_REMOTE_START_SECONDS)
-            with _faults(f"starting at {endpoint.url}"):
+            with self._opening_session, _faults(f"starting at {endpoint.url}"):
                 self.driver = WebDriver(self._connection, options=capabilities)
                 authorization = self._connection.client_config.get_auth_header() or {}
                 self._guard.watch(
@@ -103,8 +105,12 @@ class Chrome:
         return self.driver.capabilities["browserVersion"]
 
     @property
-    def driver_died(self) -> bool:
-        return self.service is not None and self.service.process.poll() is not None
+    def driver_failed(self) -> bool:
+        if not self.service:
+            return False
+        with suppress(psutil.Error):
+            return psutil.Process(self.service.process.pid).status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
+        return True
 
     def visit(self, url: str) -> None:
         self._connection.client_config.timeout = _LOAD_SECONDS
@@ -127,6 +133,9 @@ class Chrome:
             self.driver.set_window_rect(left, top, width, height)
 
     def close(self) -> None:
+        # A remote session can be ended only once its id is known.
+        if self._opening_session.acquire(timeout=_LOAD_SECONDS / 4):
+            self._opening_session.release()
         self._guard.close()
         if self.service and hasattr(self.service, "process"):
             self.service.process.communicate()

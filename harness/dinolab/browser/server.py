@@ -12,6 +12,7 @@ from socketserver import ThreadingTCPServer
 from typing import Any
 from urllib.parse import urlsplit
 
+import psutil
 from websockets.utils import accept_key
 
 from dinolab.browser.websocket import WebSocket
@@ -27,6 +28,13 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
     "img-src data:; connect-src 'self'; frame-ancestors 'none'",
 }
+
+
+def _network_address() -> str:
+    """An address that others on the network can use. They often cannot look up this machine's name."""
+    up = (addresses for name, addresses in psutil.net_if_addrs().items() if psutil.net_if_stats()[name].isup)
+    own = (each.address for addresses in up for each in addresses if each.family == socket.AF_INET)
+    return next((address for address in own if not ipaddress.ip_address(address).is_loopback), LOOPBACK)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -87,9 +95,9 @@ class Server(ThreadingTCPServer):
         self._secret = secrets.token_urlsafe(16)
         bound = ipaddress.ip_address(self.socket.getsockname()[0])
         self._local_only = bound.is_loopback
-        name = socket.gethostname() if bound.is_unspecified else f"[{host}]" if ":" in host else host
+        name = _network_address() if bound.is_unspecified else f"[{host}]" if ":" in host else host
         self._public = urlsplit(public_url or "")
-        self._names = {"localhost", name.lower(), self._public.hostname} - {None}
+        self._names = {"localhost", name.lower(), socket.gethostname().lower(), self._public.hostname} - {None}
         self.url = f"{(public_url or f'http://{name}:{self.server_address[1]}').rstrip('/')}/{self._secret}/"
         self._seats = threading.Semaphore(_MOST_CONNECTIONS)
         self._open = True

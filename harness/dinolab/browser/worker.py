@@ -82,8 +82,8 @@ class Worker:
 
     def check(self) -> None:
         """Raise BrowserFault if an idle worker is gone."""
-        if self.chrome and self.chrome.driver_died:
-            raise BrowserFault("The browser's driver died.")
+        if self.chrome and self.chrome.driver_failed:
+            raise BrowserFault("The browser's driver died or froze.")
         if self.link.has_news():
             self.link.receive()
             raise BrowserFault("The browser sent a message that nobody asked for.")

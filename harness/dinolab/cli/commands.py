@@ -47,6 +47,7 @@ def _session(arguments: Namespace, out: Output) -> "Session":
         run_free=arguments.free,
         linger=sys.stdout.isatty(),
         tensorboard=arguments.tensorboard,
+        program=output.program_name(),
         hosting=Hosting.parse(arguments.listen, arguments.public_url, arguments.wait) if hosts else None,
         on_finish=lambda summary: out.result(summary, output.summary),
     )

@@ -38,7 +38,7 @@ def columns(rows: Sequence[Sequence[str]], indent: str = "") -> str:
     return "\n".join(indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _program() -> str:
+def program_name() -> str:
     """The command as the user can type it: under make, `dinolab` is not on their PATH."""
     path = Path(sys.argv[0])
     on_path = str(path.parent) in os.get_exec_path()
@@ -63,7 +63,7 @@ def evaluation(test: Result) -> str:
 
 
 def summary(run: Result) -> str:
-    program, where = _program(), shlex.quote(run["run"])
+    program, where = program_name(), shlex.quote(run["run"])
     verdict = "Solved" if run["solved"] else "The budget ran out before the gate was passed,"
     lines = [f"\n{verdict} in {run['steps']:,} steps, {run['frames']:,} frames and {run['seconds']:.1f} s."]
     lines.append(f"Test: {evaluation(run['test'])}")

@@ -1,5 +1,6 @@
 """Turns presets, settings files and `--set` options into a checked experiment."""
 
+import copy
 import importlib
 import json
 import re
@@ -97,7 +98,7 @@ def build(table: Table, source: str) -> Experiment:
 
 
 def load(name: str, changes: Table | None = None) -> Experiment:
-    own, changes = _resolve(name, Path()), changes or {}
+    own, changes = _resolve(name, Path()), copy.deepcopy(changes or {})
     # Whatever a file leaves out comes from the preset of its learner.
     learner = changes.get("learner", own.get("learner"))
     table = merged(_resolve(_preset_of(learner), Path()), own) if name not in presets() or not learner else own

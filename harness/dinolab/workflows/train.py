@@ -45,6 +45,8 @@ class Session:
     # Whether windows stay open, showing the champion, when training is over.
     linger: bool = False
     tensorboard: bool = False
+    # The command's name as the user would type it.
+    program: str = "dinolab"
     hosting: Hosting | None = None
     on_finish: Callable[[Summary], None] = lambda _: None
 
@@ -126,7 +128,7 @@ def _carry_out(
     except KeyboardInterrupt:
         if state.champion:
             _log.info("Stopped. The champion so far is %s", run.champion)
-        _log.info("To go on: dinolab resume %s", shlex.quote(str(run.path)))
+        _log.info("To go on: %s resume %s", session.program, shlex.quote(str(run.path)))
         raise
     pool.close()
     run.write_summary(summary)

@@ -35,7 +35,9 @@ def check_format(data: Any, path: Path, what: str, newest: int) -> None:
     """Refuse a file that is not ours, or that a later release wrote."""
     if not isinstance(data, dict) or data.get("format") != f"dinolab-{what}":
         raise BadInput(f'{path} is not a dinolab {what} file: it lacks "format": "dinolab-{what}".')
-    if data.get("version") not in range(1, newest + 1):
+    if not isinstance(data.get("version"), int):
+        raise BadInput(f'{path} should have a whole number as its "version".')
+    if not 1 <= data["version"] <= newest:
         raise BadInput(
             f"{path} has {what} format version {data.get('version')!r}, and this release reads up to {newest}. "
             "Upgrade dinolab."

@@ -125,6 +125,8 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
         *section, name = error["loc"]
+        if section[:1] == ["network"]:
+            return f"unknown key {key!r}."
         siblings = _keys_beside(model, tuple(section))
         elsewhere = [full for full in _all_keys(model) if full.endswith(f".{name}")]
         return f"unknown key {key!r}. " + (

@@ -56,7 +56,8 @@ def _resolve(name: str, folder: Path, depth: int = 0) -> Table:
         raise BadInput(f"There is no preset {name!r}. {suggest(name, presets())}")
     if path.suffix.lower() != ".toml":
         return {"neat": {"config": str(path)}}
-    table = read_toml(path)
+    if not (table := read_toml(path)):
+        raise BadInput(f"{path} has no settings in it.")
     if isinstance(neat := table.get("neat"), dict) and "config" in neat:
         neat["config"] = str(path.parent / str(neat["config"]))
     base = table.pop("base", None)

@@ -15,7 +15,10 @@ function drawSignals(context, width, height, { diagram, dino }, { inputs, output
     ...named(1).map(({ name, index }) => ({
       ...row(diagram.values ? `Q ${name}` : name, outputs[index]),
       // Q-values lie close together, so their bars show only how they differ.
-      ...(diagram.values && { value: (outputs[index] ?? 0).toFixed(3), share: (outputs[index] - low) / (high - low) || 0 }),
+      ...(diagram.values && {
+        value: (outputs[index] ?? 0).toFixed(3),
+        share: (outputs[index] - low) / (high - low) || 0,
+      }),
       strong: name === ACTIONS[dino.chosen],
     })),
     { name: "action", value: ACTIONS[dino.chosen], strong: true },

@@ -62,7 +62,10 @@ function drawCurve(context, width, height, points) {
   }
   write(context, "1", 54, height - 5);
   write(context, String(last), width, height - 5, "right");
-  [["best", COLOURS.positive], ["mean", COLOURS.negative]].forEach(([name, colour], series) => {
+  [
+    ["best", COLOURS.positive],
+    ["mean", COLOURS.negative],
+  ].forEach(([name, colour], series) => {
     write(context, name, width / 2 + 44 * series - 10, height - 5, "left", colour);
     context.strokeStyle = colour;
     context.lineWidth = 2;

@@ -15,7 +15,8 @@ for (const type of ["keydown", "keyup", "pointerdown", "pointerup"]) {
 function paintStage(playback, boxes) {
   const canvas = element("stage");
   const width = playback.course.width * SCALE;
-  if (canvas.width !== width || canvas.height !== HEIGHT * SCALE) Object.assign(canvas, { width, height: HEIGHT * SCALE });
+  if (canvas.width !== width || canvas.height !== HEIGHT * SCALE)
+    Object.assign(canvas, { width, height: HEIGHT * SCALE });
   const context = canvas.getContext("2d", { alpha: false });
   context.setTransform(SCALE, 0, 0, SCALE, 0, 0);
   canvas.style.background = drawStage(context, playback, boxes);

@@ -55,7 +55,8 @@ function receiveShow(message) {
   element("title").textContent = show.title;
   element("next-label").textContent = `Next ${show.step_name}`;
   element("crash").disabled = !show.crashes?.length;
-  for (const control of document.querySelectorAll("[data-modes]")) control.hidden = !control.dataset.modes.includes(show.mode);
+  for (const control of document.querySelectorAll("[data-modes]"))
+    control.hidden = !control.dataset.modes.includes(show.mode);
   if (show.mode !== "record") return;
   state.paused = true;
   notify("Space or ↑ starts and jumps, ↓ ducks. Close the window to finish.", Infinity);
@@ -71,10 +72,11 @@ function receive({ data }) {
 /** Keep the activity of the first network that is still running. Networks share their memory for it. */
 function watchLeader() {
   const withNetwork = playback.runners.filter(({ network }) => network !== null);
-  const runner = withNetwork.find(({ dino }) => dino.outcome === null) ?? (withNetwork.includes(focus) ? focus : withNetwork[0]);
+  const runner =
+    withNetwork.find(({ dino }) => dino.outcome === null) ?? (withNetwork.includes(focus) ? focus : withNetwork[0]);
   if (runner !== focus) [focus, activity] = [runner ?? null, null];
-  let wanted = true;
   if (focus === null) return;
+  let wanted = true;
   focus.flock.onDecision = (dino) => {
     if (!wanted || dino !== focus.dino) return;
     activity = dino.network.activity();
@@ -99,12 +101,13 @@ function seek(milliseconds) {
   lingered = 0;
 }
 
-function saveRecording(stopping) {
-  if (playback?.recorder?.actions.length > 0) send({ type: "piece", piece: playback.recorder.takePiece(stopping) });
+function saveRecording() {
+  if (playback.recorder?.hasNews) send({ type: "piece", piece: playback.recorder.takePiece(false) });
 }
 
 function endWhenDone(elapsed) {
-  const cutShort = (state.free && clock > FREE_SHOW_MS) || (show.mode === "record" && playback.person.dino.outcome !== null);
+  const cutShort =
+    (state.free && clock > FREE_SHOW_MS) || (show.mode === "record" && playback.person.dino.outcome !== null);
   if (finished || !(playback.over || cutShort)) return;
   lingered += Math.max(1, elapsed) * (show.mode === "watch" ? SPEEDS[state.speed] : 1);
   if (lingered < LINGER_MS) return;
@@ -121,7 +124,9 @@ function paintPanels() {
   const running = runners.filter(({ dino }) => !dino.outcome?.obstacle).length;
   showFigures("figures", {
     ...(show.step && { [show.step_name]: show.step }),
-    ...(show.one_at_a_time ? { individual: `${turn + 1} of ${show.groups[0].runners.length}` } : { running: `${running} of ${runners.length}` }),
+    ...(show.one_at_a_time
+      ? { individual: `${turn + 1} of ${show.groups[0].runners.length}` }
+      : { running: `${running} of ${runners.length}` }),
     score: playback.scoreOf(leader),
   });
   if (focus !== null) paintLeader(focus, activity);
@@ -137,12 +142,15 @@ let paintedAt = 0;
 let beatAt = 0;
 
 function tick(elapsed, now) {
-  if (now > beatAt + HEARTBEAT_MS) [beatAt] = [now, send({ type: "seen" })];
+  if (now > beatAt + HEARTBEAT_MS) {
+    beatAt = now;
+    send({ type: "seen" });
+  }
   if (playback === null) return;
   watchLeader();
   if (!state.paused) {
     play(elapsed);
-    saveRecording(false);
+    saveRecording();
     endWhenDone(elapsed);
   }
   paintStage(playback, state.boxes);
@@ -179,8 +187,19 @@ const COMMANDS = {
 };
 
 const SHORTCUTS = {
-  p: "pause", " ": "pause", ".": "step", "-": "slower", "+": "faster", "=": "faster",
-  n: "next", f: "free", s: "save", b: "boxes", r: "restart", c: "crash", j: "join",
+  p: "pause",
+  " ": "pause",
+  ".": "step",
+  "-": "slower",
+  "+": "faster",
+  "=": "faster",
+  n: "next",
+  f: "free",
+  s: "save",
+  b: "boxes",
+  r: "restart",
+  c: "crash",
+  j: "join",
 };
 
 function onKey(event) {

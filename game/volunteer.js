@@ -1,5 +1,6 @@
 // A volunteer's page: answers the same requests as any worker, and shows what it is working on.
-const { element, paintStage, showFigures, everyFrame, paint, drawCurve, Playback, requests, wallClock, SLICE_MS } = dinolab;
+const { element, paintStage, showFigures, everyFrame, paint, drawCurve, Playback, requests, wallClock, SLICE_MS } =
+  dinolab;
 
 const WORK_MS = 30;
 const MOST_SHOWN = 60;

@@ -10,7 +10,7 @@ function walkIn(timing) {
   const trex = game.newTrex();
   trex.reset();
   trex.playingIntro = true;
-  for (let time = 0; time < INTRO_MS; ) {
+  for (let time = 0; time < INTRO_MS;) {
     for (let update = timing.doubled ? 2 : 1; update > 0; update--) {
       const elapsed = timing.next();
       trex.update(elapsed);

@@ -8,6 +8,7 @@ class Recorder {
   constructor(flock) {
     this.flock = flock;
     this.start = 0;
+    this.hasNews = false;
     this.observations = [];
     this.actions = [];
   }
@@ -23,6 +24,7 @@ class Recorder {
       this.observations.push(Array.from(inputs.subarray(0, flock.observer.size), (x) => Math.round(x * 1e5) / 1e5));
     }
     flock.frame();
+    this.hasNews = true;
     if (deciding) this.actions.push(dino.chosen);
   }
 
@@ -31,7 +33,7 @@ class Recorder {
     const { flock, start, observations, actions } = this;
     const { outcome } = flock.dinos[0];
     const end = outcome?.obstacle > 0 ? "crash" : outcome !== null || stopping ? "stop" : null;
-    Object.assign(this, { start: start + actions.length, observations: [], actions: [] });
+    Object.assign(this, { start: start + actions.length, observations: [], actions: [], hasNews: false });
     return { course: flock.course.number, start, milliseconds: flock.course.time, end, observations, actions };
   }
 }

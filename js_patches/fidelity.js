@@ -43,7 +43,13 @@ function compare(report, settings, course, cap, network) {
     reference.frame();
     const { horizon, speed, distance } = flock.course;
     const ours = snapshot(dino.trex, horizon.obstacles, speed, distance, dino.outcome !== null);
-    const theirs = snapshot(runner.tRex, runner.horizon.obstacles, runner.currentSpeed, runner.distanceRan, runner.crashed);
+    const theirs = snapshot(
+      runner.tRex,
+      runner.horizon.obstacles,
+      runner.currentSpeed,
+      runner.distanceRan,
+      runner.crashed,
+    );
     for (let part = 0; part < theirs.length; part++) {
       for (const name in theirs[part]) {
         const value = theirs[part][name];

@@ -6,7 +6,10 @@ let context = null;
 
 requests.load_film = ({ groups, course, cap }) => {
   playback = new Playback(groups, course, cap);
-  context = new OffscreenCanvas(playback.course.width, HEIGHT).getContext("2d", { alpha: false, willReadFrequently: true });
+  context = new OffscreenCanvas(playback.course.width, HEIGHT).getContext("2d", {
+    alpha: false,
+    willReadFrequently: true,
+  });
   return { size: [playback.course.width, HEIGHT] };
 };
 

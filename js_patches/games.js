@@ -56,7 +56,8 @@ class Games {
   report(index) {
     const flock = this.flocks[index];
     const { dinos } = flock;
-    for (let place = 0; place < dinos.length; place++) this.reportDino(index * dinos.length + place, flock, dinos[place]);
+    for (let place = 0; place < dinos.length; place++)
+      this.reportDino(index * dinos.length + place, flock, dinos[place]);
   }
 
   reportAll() {

@@ -53,7 +53,10 @@ const SILENT = { activation: "clamped", aggregation: "sum", bias: 0, response: 0
 class Slots {
   constructor(nodes, inputs) {
     this.jump = inputs;
-    this.known = new Map([[0, inputs], [1, inputs + 1]]);
+    this.known = new Map([
+      [0, inputs],
+      [1, inputs + 1],
+    ]);
     for (const { key } of nodes) if (!this.known.has(key)) this.known.set(key, inputs + this.known.size);
     // A node that is read but never evaluated stays at zero, in the slot after all the others.
     this.end = inputs + this.known.size;

@@ -27,7 +27,10 @@ class Layer {
     let column = 0;
     // Four sums at a time stay in registers and do not wait for each other.
     for (; column + 4 <= size; column += 4) {
-      let a = 0, b = 0, c = 0, d = 0;
+      let a = 0,
+        b = 0,
+        c = 0,
+        d = 0;
       for (let index = 0; index < count; index++) {
         const row = active[index];
         const value = source[row];

@@ -12,7 +12,12 @@ class Playback {
   rewind() {
     this.runners = [];
     this.flocks = this.groups.map(({ game, runners }) => {
-      const flock = new Flock(game, this.number, this.cap, runners.map(({ network }) => network));
+      const flock = new Flock(
+        game,
+        this.number,
+        this.cap,
+        runners.map(({ network }) => network),
+      );
       new Scenery(flock.course);
       runners.forEach((runner, index) => this.runners.push({ ...runner, flock, dino: flock.dinos[index] }));
       return flock;
@@ -32,7 +37,9 @@ class Playback {
   /** The first runner that is still going, or else the one that got furthest. */
   get leader() {
     const going = this.runners.find(({ dino }) => dino.outcome === null);
-    return going ?? this.runners.reduce((best, each) => (each.dino.outcome.frames > best.dino.outcome.frames ? each : best));
+    return (
+      going ?? this.runners.reduce((best, each) => (each.dino.outcome.frames > best.dino.outcome.frames ? each : best))
+    );
   }
 
   scoreOf({ dino, flock }) {

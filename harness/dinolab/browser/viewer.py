@@ -87,8 +87,8 @@ class Viewer:
 
     @property
     def hungry(self) -> bool:
-        """Whether some page has finished the latest show."""
-        return any(each.finished >= self._show[0] for each in self._spectators)
+        """Whether some page has finished or skipped the latest show."""
+        return any(max(each.finished, self._skipped) >= self._show[0] for each in self._spectators)
 
     @property
     def busy(self) -> bool:

@@ -21,6 +21,6 @@ dinolab.referenceFrame = (game, action) => {
   const { pilot } = reference;
   pilot.dino.chosen = action;
   reference.frame();
-  pilot.observe();
+  pilot.observe(reference.timing.hertz);
   return Array.from(inputs.subarray(0, pilot.observer.size));
 };

@@ -25,8 +25,8 @@ class Flock {
   }
 
   observeCourse(target, at) {
-    const { course } = this;
-    this.observer.course(target, at, course.speed, course.horizon.obstacles, course.dinoX, course.width);
+    const { speed, horizon, dinoX, width, timing } = this.course;
+    this.observer.course(target, at, speed, horizon.obstacles, dinoX, width, timing.hertz);
   }
 
   /** Play one display frame. */

@@ -6,7 +6,7 @@ const { fround } = Math;
 const PER_SPEED = 1 / 10;
 const PER_LENGTH = 1 / 300;
 const PER_HEIGHT = 1 / 100;
-const PER_FRAME = 1 / 30;
+const PER_FRAME = 1 / 60;
 const GROUND = 140;
 const FAR = 900;
 const OBSTACLE_TYPES = ["cactusSmall", "cactusLarge", "pterodactyl"];
@@ -26,9 +26,10 @@ function writeEdges(inputs, at, obstacle, dinoX) {
   inputs[at + 3] = fround((top - obstacle.typeConfig.height) * PER_HEIGHT);
 }
 
-function timeToContact(obstacle, dinoX, speed) {
-  const frames = obstacle === null ? FAR / speed : (obstacle.xPos - dinoX) / (speed + obstacle.speedOffset);
-  return fround(frames * PER_FRAME);
+/** Counted in frames of the display at hand. The game's speed is in pixels a sixtieth of a second. */
+function timeToContact(obstacle, dinoX, speed, hertz) {
+  const sixtieths = obstacle === null ? FAR / speed : (obstacle.xPos - dinoX) / (speed + obstacle.speedOffset);
+  return fround(((sixtieths * hertz) / 60) * PER_FRAME);
 }
 
 function visible(obstacles, index, width) {
@@ -50,7 +51,7 @@ class Observer {
   }
 
   /** Write the half that every dino on a course shares. */
-  course(inputs, at, speed, obstacles, dinoX, width) {
+  course(inputs, at, speed, obstacles, dinoX, width, hertz) {
     const index = firstAhead(obstacles, dinoX);
     const first = visible(obstacles, index, width);
     inputs[at] = fround(speed * PER_SPEED);
@@ -65,8 +66,8 @@ class Observer {
     writeEdges(inputs, at + 3, first, dinoX);
     writeEdges(inputs, at + 7, second, dinoX);
     if (this.rich) {
-      inputs[at + 12] = timeToContact(first, dinoX, speed);
-      inputs[at + 13] = timeToContact(second, dinoX, speed);
+      inputs[at + 12] = timeToContact(first, dinoX, speed, hertz);
+      inputs[at + 13] = timeToContact(second, dinoX, speed, hertz);
     }
   }
 

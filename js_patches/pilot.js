@@ -11,18 +11,18 @@ class Pilot {
     this.frames = 0;
   }
 
-  observe() {
+  observe(hertz) {
     const { runner, observer } = this;
     const { tRex, currentSpeed, horizon, dimensions } = runner;
-    observer.course(inputs, 0, currentSpeed, horizon.obstacles, tRex.xPos, dimensions.width);
+    observer.course(inputs, 0, currentSpeed, horizon.obstacles, tRex.xPos, dimensions.width, hertz);
     observer.dino(inputs, 0, tRex);
   }
 
   /** Call once before each display frame. */
-  steer() {
+  steer(hertz) {
     const { runner, dino, delay } = this;
     if (this.frames++ % this.interval === 0 && dino.network !== null) {
-      this.observe();
+      this.observe(hertz);
       dino.chosen = dino.network.act();
     }
     dino.hold(delay > 0 ? dino.afterDelay(runner.runningTime, delay) : dino.chosen, runner.currentSpeed);

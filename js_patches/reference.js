@@ -23,7 +23,7 @@ class Reference {
 
   frame() {
     const { runner, timing } = this;
-    this.pilot.steer();
+    this.pilot.steer(timing.hertz);
     tick(runner, timing.next());
     if (timing.doubled && !runner.crashed) tick(runner, timing.next());
   }

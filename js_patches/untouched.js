@@ -2,12 +2,26 @@
 const { Pilot, eventKeys, sendKey, KEY_CODES, IDLE, JUMP } = dinolab;
 
 const ENTER = 13;
+const FRAMES_A_MEASUREMENT = 60;
 const PAUSE_AFTER_CRASH_MS = 800;
 
 function tap(keyCode) {
   sendKey("keydown", keyCode);
   sendKey("keyup", keyCode);
 }
+
+/** The refresh rate, from the median of recent frame times: dropped frames do not count. */
+const display = {
+  hertz: 60,
+  times: [],
+
+  note(now) {
+    if (this.times.push(now) < FRAMES_A_MEASUREMENT) return;
+    const gaps = this.times.slice(1).map((time, index) => time - this.times[index]);
+    this.hertz = Math.round(1000 / gaps.sort((a, b) => a - b)[gaps.length >> 1]);
+    this.times = [];
+  },
+};
 
 dinolab.letLoose = ({ game, network }) => {
   const runner = Runner.getInstance();
@@ -31,13 +45,14 @@ dinolab.letLoose = ({ game, network }) => {
   function frame(now) {
     requestAnimationFrame(frame);
     frames++;
+    display.note(now);
     if (runner.crashed) return afterCrash(now);
     crashedAt = null;
     // A jump starts the game, and resumes it when losing the focus has paused it.
     if (!runner.playing) return runner.tRex && tap(KEY_CODES[JUMP]);
     if (!runner.activated || runner.playingIntro) return;
     pilot ??= new Pilot(runner, game, network, finished.length, eventKeys);
-    pilot.steer();
+    pilot.steer(display.hertz);
   }
 
   requestAnimationFrame(frame);

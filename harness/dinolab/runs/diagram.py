@@ -83,7 +83,7 @@ def diagram(network: formats.Network, game: GameSettings) -> dict[str, Any]:
     ]
     places = {(node["layer"], node["index"]): place for place, node in enumerate(nodes)}
     by_size = sorted((edge for edge in plan.edges if edge[2]), key=lambda edge: abs(edge[2]))
-    by_layer = ([edge for edge in by_size if edge[1][0] == layer] for layer in sorted({layer for layer, _ in places}))
+    by_layer = ([edge for edge in by_size if edge[1][0] == layer] for layer in range(OUTPUTS, HIDDEN + len(columns)))
     strongest = (edge for edges in by_layer for edge in edges[-_MOST_EDGES_A_LAYER:])
     edges = [[places[source], places[target], weight] for source, target, weight in strongest]
     return {"nodes": nodes, "edges": edges, "values": "idle" in plan.outputs}

@@ -19,6 +19,7 @@ from dinolab.settings import Trial
 _SCALING_MOMENTS = 1000
 _SCALING_GAMES = 64
 _HEALTH_SAMPLE = 2048
+_NO_WHIM = -1
 
 
 class Learner:
@@ -43,6 +44,7 @@ class Learner:
         self.age = self.steps = 0
         self.action_odds = np.cumsum(own.action_weights)[:-1] / sum(own.action_weights)
         self.calm = np.geomspace(1, 1 / own.epsilon_spread, own.games)
+        self.whims = np.full(own.games, _NO_WHIM)
         self.scores: list[float] = []
         self.frames = 0.0
         if saved:
@@ -58,8 +60,15 @@ class Learner:
         return self.action_odds.searchsorted(self.rng.random(self.settings.games), side="right")
 
     def choose(self, states: Array) -> Array:
+        """Epsilon-greedy, except that a random action is held for a while: ducking for one instant teaches nothing."""
         greedy = self.q.values(self.q.online, states).argmax(axis=1)
-        return np.where(self.rng.random(len(greedy)) < self.epsilons(), self.random_actions(), greedy)
+        epsilons, hold = self.epsilons(), self.settings.random_hold
+        ending, starting = self.rng.random((2, len(greedy)))
+        self.whims[ending < 1 / hold] = _NO_WHIM
+        # At this rate, whims fill a share epsilon of all decisions.
+        starts = (self.whims == _NO_WHIM) & (starting < epsilons / (hold * (1 - epsilons) + epsilons))
+        self.whims[starts] = self.random_actions()[starts]
+        return np.where(self.whims == _NO_WHIM, greedy, self.whims)
 
     def play(self, actions: Array) -> Array:
         """Step every game; those that had ended start a new course instead. Returns which were playing."""
@@ -153,13 +162,13 @@ class Learner:
 
     def save(self) -> Saved:
         own = {"counts": [self.age, self.steps], "scaling": self.scaling, "rng": self.rng.bit_generator.state}
-        games = {"courses": self.courses, "past": self.window.past, "games": self.games.save()}
+        games = {"courses": self.courses, "past": self.window.past, "whims": self.whims, "games": self.games.save()}
         return own | games | self.q.save() | self.replay.save()
 
     def restore(self, saved: Saved) -> None:
         self.age, self.steps = saved["counts"]
         self.scaling, self.rng.bit_generator.state = saved["scaling"], saved["rng"]
-        self.courses, self.window.past = saved["courses"], saved["past"]
+        self.courses, self.window.past, self.whims = saved["courses"], saved["past"], saved["whims"]
         self.games.restore(saved["games"])
         self.q.restore(saved)
         self.replay.restore(saved)

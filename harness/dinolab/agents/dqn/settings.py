@@ -32,6 +32,9 @@ class DqnSettings(Section):
     epsilon_end: Share = Field(0.05, description="The share that it falls to.")
     epsilon_decisions: Whole = Field(500_000, ge=1, description="The decision at which it has fallen.")
     epsilon_spread: Number = Field(100, ge=1, description="The calmest game explores this many times less.")
+    random_hold: Number = Field(
+        8, ge=1, le=1000, description="The mean number of decisions that a random action lasts."
+    )
     warmup: Whole = Field(20_000, ge=0, description="Decisions before learning starts.")
 
     replay: Whole = Field(1_000_000, ge=1, description="Transitions remembered.")

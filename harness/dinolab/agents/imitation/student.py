@@ -25,12 +25,13 @@ class ImitationSettings(Section):
     )
     teacher: str = Field("neat", description="The policy that demonstrates when there are no files.")
     minutes: Number = Field(30, gt=0, le=600, description="Game time that the teacher plays.")
-    cap: Cap = Field(2000, le=10_000, description="The score at which the teacher starts a new course.")
+    cap: Cap = Field(1000, le=10_000, description="The score at which the teacher starts a new course.")
     cells: Whole = Field(6, ge=1, le=256, description="LSTM cells.")
     window: Whole = Field(12, ge=1, le=512, description="Decisions that a gradient flows back through.")
     batch: Whole = Field(256, ge=1, le=8192, description="Stretches in an update.")
     key_change_share: Share = Field(0.5, description="The share of stretches drawn from around a change of key.")
     updates: Whole = Field(1000, ge=1, le=100_000, description="Updates in a step.")
+    l2: Number = Field(0.0001, ge=0, le=1, description="Weight decay.")
     learning_rate: Number = Field(0.02, gt=0, le=1, description="Adam's step size at the start.")
     learning_rate_halflife: Whole = Field(3000, ge=1, description="Updates until the rate is half.")
 
@@ -99,6 +100,7 @@ class Student:
         logits, steps = lstm.forward(self.layers, self.inputs.take(indices, axis=0).transpose(0, 2, 1))
         loss, slopes = key_loss(logits, self.lessons.actions[indices])
         lstm.backward(self.layers, steps, slopes, self.gradient)
+        self.gradient.vector += self.settings.l2 * self.layers.vector
         self.updates += 1
         rate = self.settings.learning_rate / (1 + self.updates / self.settings.learning_rate_halflife)
         self.optimizer.update(self.gradient.vector, rate, self.updates)

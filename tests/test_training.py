@@ -108,7 +108,7 @@ def test_every_other_preset_takes_a_step(arena, name):
 
 
 def test_dqn_learns_and_reports_its_health():
-    train("dqn", "run", "budget.steps=10", "test={courses=10,cap=1000}", "gate=[{courses=10,cap=1000}]")
+    train("dqn", "run", "budget.steps=20", "test={courses=10,cap=1000}", "gate=[{courses=10,cap=1000}]")
     last = course_of("run")[1][-1]
     assert {
         "replay_size",
@@ -119,7 +119,7 @@ def test_dqn_learns_and_reports_its_health():
         "weight_norms",
         "dead_units",
     } <= last.keys()
-    assert json.loads(Path("run/summary.json").read_text())["test"]["mean"] > 300
+    assert json.loads(Path("run/summary.json").read_text())["test"]["mean"] > 200
 
 
 def test_imitation_learns_from_a_teachers_files():

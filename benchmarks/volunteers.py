@@ -32,7 +32,7 @@ COURSES, CAP = range(SIMULATED), 1000
 def rate(worker: Worker) -> float:
     with worker.lock:
         started = time.perf_counter()
-        outcomes = page_driver.play(GAME, NETWORKS, range(8), 30_000, worker, lambda: True)
+        outcomes = page_driver.play(GAME, NETWORKS, [0, 1, 2, 3], 30_000, worker, lambda: True)
         return outcomes["frames"].sum() / (time.perf_counter() - started)
 
 

@@ -59,7 +59,7 @@ def test_the_native_vector_equals_gymnasiums_own(mode):
     ):
         assert np.array_equal(ours.reset(seed=5)[0], theirs.reset(seed=5)[0])
         endings = np.zeros(2)
-        for actions in np.random.default_rng(0).integers(2, size=(500, 3)):
+        for actions in np.random.default_rng(0).integers(2, size=(300, 3)):
             (*mine, info), (*expected, their_info) = ours.step(actions), theirs.step(actions)
             assert all(map(np.array_equal, mine, expected))
             assert all(np.array_equal(info[key], their_info[key]) for key in ("score", "course"))

@@ -23,7 +23,7 @@ from dinolab.browser.worker import Worker
 from dinolab.settings import GameSettings
 
 SIMULATED = 200
-SECONDS = 15
+SECONDS = 8
 GAME = GameSettings()
 NETWORKS = [policy.find("neat").network] * 150
 COURSES, CAP = range(SIMULATED), 1000

@@ -1,6 +1,7 @@
 """PPO from Stable-Baselines3 on many games at once. Needs: pip install stable-baselines3"""
 
 import gymnasium
+import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor, VecNormalize
@@ -43,10 +44,12 @@ class DinoVecEnv(VecEnv):
     set_attr = env_method = None
 
 
+# The network is tiny, and more threads would only fight the browser for cores.
+torch.set_num_threads(1)
 settings = {"observation": "rich", "frame_skip": 4, "cap": 2000}
 env = VecNormalize(DinoVecEnv(256, reward="crash", **settings), norm_reward=False)
 model = PPO("MlpPolicy", env, n_steps=32, batch_size=1024, n_epochs=4, gamma=0.95, learning_rate=0.002, seed=0)
-model.learn(2_000_000)
+model.learn(1_000_000)
 env.close()
 
 test = VecNormalize(VecMonitor(DinoVecEnv(20, **settings)), training=False, norm_reward=False)

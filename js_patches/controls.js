@@ -45,6 +45,7 @@ class Dino {
     this.chosen = IDLE;
     this.held = IDLE;
     this.delayed = null;
+    this.nap = null;
     this.outcome = null;
   }
 
@@ -57,6 +58,12 @@ class Dino {
     } else if (action !== IDLE && !trex.jumping && !trex.ducking) {
       this.keys.press(action, trex, speed);
     }
+  }
+
+  /** Whether it will stay as it is until it chooses otherwise. */
+  isSteady() {
+    const { trex, held } = this;
+    return !trex.jumping && held === this.chosen && (held === IDLE || trex.ducking) && !(this.delayed?.length > 0);
   }
 
   /** The action that reaches the keys now, `delay` ms after it was chosen. */

@@ -44,6 +44,7 @@ class Course {
     this.time = 0;
     this.distance = 0;
     this.updates = 0;
+    this.reshuffles = 0;
     this.scenery = null;
   }
 
@@ -74,6 +75,7 @@ class Course {
     }
     // The horizon copies its list on every call, so it is asked only when the list may change.
     horizon.updateObstacles(0, speed);
+    this.reshuffles++;
   }
 
   /** The part of an update that a crash cuts off. */

@@ -1,6 +1,23 @@
 // Any number of dinos on one course: the half of Runner.update that depends on the dino.
 // Jumps and collisions run the game's own methods, on the game's own Trex objects.
 const { game, Course, Dino, Observer, buildNetwork, directKeys, inputs, OBSTACLE_TYPES } = dinolab;
+const { Lookout, Nap, leewayOf } = dinolab;
+
+/** A network that has a leeway has no memory, so it is built once and serves on every course. */
+const shared = new WeakMap();
+
+function newDino(course, data, { size, changes }) {
+  if (data !== null && !shared.has(data)) {
+    const leeway = leewayOf(data, changes);
+    shared.set(data, leeway && { leeway, network: buildNetwork(data, size, course.number) });
+  }
+  const known = shared.get(data);
+  const dino = new Dino(course.newTrex(), known?.network ?? buildNetwork(data, size, course.number), directKeys);
+  if (known) dino.nap = new Nap(known.leeway);
+  return dino;
+}
+
+const isLiving = (dino) => dino.outcome === null;
 
 class Flock {
   constructor(settings, number, cap, networks) {
@@ -11,14 +28,15 @@ class Flock {
     this.cap = cap;
     // Rounding can lift the score to the cap a little early; before this distance it cannot.
     this.nearCap = ((cap - 1) / game.score(1e9)) * 1e9;
-    this.dinos = networks.map(
-      (data) => new Dino(course.newTrex(), buildNetwork(data, this.observer.size, number), directKeys),
-    );
-    this.living = [...this.dinos];
+    this.dinos = networks.map((data) => newDino(course, data, this.observer));
+    this.lookout = new Lookout();
+    this.living = this.dinos.filter(isLiving);
     this.hasNetworks = networks.some((data) => data !== null);
     const { width, height } = game.runner.tRex.config;
     this.dinoWidth = width;
     this.dinoHeight = height;
+    // While this is above zero, every dino naps on the ground, and will up to this distance.
+    this.stillUntil = 0;
     this.frames = 0;
     this.untilDecision = 0;
     this.onDecision = null;
@@ -32,12 +50,11 @@ class Flock {
   /** Play one display frame. */
   frame() {
     const { timing } = this.course;
-    const deciding = this.untilDecision === 0 && this.hasNetworks;
+    if (this.untilDecision === 0 && this.hasNetworks) this.decide();
     this.untilDecision = (this.untilDecision || this.interval) - 1;
     this.frames++;
-    if (deciding) this.observeCourse(inputs, 0);
-    this.update(timing.next(), deciding, true);
-    if (timing.doubled && this.living.length > 0) this.update(timing.next(), false, false);
+    this.update(timing.next(), true);
+    if (timing.doubled && this.living.length > 0) this.update(timing.next(), false);
   }
 
   /** Play up to the next decision. */
@@ -46,23 +63,57 @@ class Flock {
     while (this.untilDecision > 0 && this.living.length > 0);
   }
 
-  update(elapsed, deciding, pressing) {
-    const { course, living, observer, delay, onDecision } = this;
+  /** Let each dino whose nap is over choose its action. */
+  decide() {
+    const { course, living, lookout, onDecision } = this;
+    const { distance } = course;
+    if (onDecision !== null || (lookout.isDue(course) && lookout.look(course))) this.wakeAll();
+    if (distance < this.stillUntil) return;
+    let stillUntil = Infinity;
+    let observed = false;
+    for (let index = 0; index < living.length; index++) {
+      const dino = living[index];
+      const { trex, network, nap } = dino;
+      if (nap === null ? network !== null : !nap.goesOn(distance, trex)) {
+        if (!observed) this.observeCourse(inputs, 0);
+        observed = true;
+        this.observer.dino(inputs, 0, trex);
+        dino.chosen = network.act();
+        if (nap !== null) nap.begin(distance, lookout.runAPixel, trex);
+        if (onDecision !== null) onDecision(dino);
+      }
+      if (stillUntil > 0) stillUntil = nap !== null && dino.isSteady() ? Math.min(stillUntil, nap.until) : 0;
+    }
+    this.stillUntil = stillUntil;
+  }
+
+  wakeAll() {
+    this.stillUntil = 0;
+    for (const { nap } of this.living) nap?.end();
+  }
+
+  update(elapsed, pressing) {
+    const { course } = this;
     const { speed, time } = course;
     course.moveObstacles(elapsed);
     const threat = this.threat();
+    if (threat !== null || !(this.stillUntil > 0)) {
+      this.moveDinos(elapsed, pressing, threat, speed, time);
+      if (this.living.length === 0) return;
+    }
+    course.runOn(elapsed);
+    if (course.distance > this.nearCap && course.score >= this.cap) this.finishAll();
+  }
+
+  moveDinos(elapsed, pressing, threat, speed, time) {
+    const { living, delay } = this;
     // The game's test starts by comparing outer boxes; it is skipped where those are far apart.
     const above = threat === null ? 0 : threat.yPos - this.dinoHeight;
     const below = threat === null ? 0 : threat.yPos + threat.typeConfig.height;
     let crashed = false;
     for (let index = 0; index < living.length; index++) {
       const dino = living[index];
-      const { trex, network } = dino;
-      if (deciding && network !== null) {
-        observer.dino(inputs, 0, trex);
-        dino.chosen = network.act();
-        if (onDecision !== null) onDecision(dino);
-      }
+      const { trex } = dino;
       if (pressing) dino.hold(delay > 0 ? dino.afterDelay(time, delay) : dino.chosen, speed);
       if (trex.jumping) trex.updateJump(elapsed);
       if (threat !== null && trex.yPos > above && trex.yPos < below && game.runner.checkForCollision(threat, trex)) {
@@ -73,12 +124,7 @@ class Flock {
         trex.update(elapsed);
       }
     }
-    if (crashed) {
-      this.living = living.filter((dino) => dino.outcome === null);
-      if (this.living.length === 0) return;
-    }
-    course.runOn(elapsed);
-    if (course.distance > this.nearCap && course.score >= this.cap) this.finishAll();
+    if (crashed) this.living = living.filter(isLiving);
   }
 
   /** The game tests only its first obstacle. Returns it while it is level with the dinos. */
@@ -91,7 +137,7 @@ class Flock {
 
   finishAll() {
     for (const dino of this.living) this.finish(dino, null);
-    this.living = [];
+    this.living = this.living.filter(isLiving);
   }
 
   finish(dino, obstacle) {

@@ -4,8 +4,9 @@ const { Games, Flock, RESTART, saveFlock, restoreFlock } = dinolab;
 
 class Foresight extends Games {
   constructor(request) {
+    super(request);
     // Row 0 is the present; the futures of row r are the rows 3r + 1 to 3r + 3.
-    super(request, (3 ** (request.foresight + 1) - 1) / 2);
+    this.resize((3 ** (request.foresight + 1) - 1) / 2);
     this.depth = request.foresight;
     this.scouted = null;
   }
@@ -36,13 +37,13 @@ class Foresight extends Games {
 
   reportAll() {
     const [flock] = this.flocks;
-    this.reportDino(0, flock, flock.dinos[0]);
+    this.report(0, flock, flock.dinos[0]);
     const scouts = this.scouts(flock);
     const { dinos } = scouts;
     for (let stride = dinos.length / 3, row = 1; stride >= 1; stride /= 3) {
       for (let place = 0; place < dinos.length; place++) dinos[place].chosen = Math.floor(place / stride) % 3;
       if (scouts.living.length > 0) scouts.step();
-      for (let place = 0; place < dinos.length; place += stride) this.reportDino(row++, scouts, dinos[place]);
+      for (let place = 0; place < dinos.length; place += stride) this.report(row++, scouts, dinos[place]);
     }
     return this.reply;
   }

@@ -81,6 +81,15 @@ const game = {
   },
 };
 
+/** The game's objects draw themselves whenever they move. This spares them working out what nobody would see. */
+function drawOnlyForViewers(object) {
+  const prototype = Object.getPrototypeOf(object);
+  const { draw } = prototype;
+  prototype.draw = function (x, y) {
+    if (pen.target !== null) draw.call(this, x, y);
+  };
+}
+
 function takeOver(runner) {
   game.runner = runner;
   game.stock = { ...runner.config };
@@ -98,6 +107,9 @@ function takeOver(runner) {
       }
     });
   };
+  const sample = game.newHorizon(0, runner.dimensions.width);
+  sample.addNewObstacle(game.stock.speed);
+  [runner.tRex, ...sample.obstacles].forEach(drawOnlyForViewers);
   for (const id of ["content", "offline-resources"]) document.getElementById(id).style.display = "none";
   for (const style of document.querySelectorAll("style:not([data-dinolab])")) style.remove();
 }

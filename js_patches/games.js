@@ -1,10 +1,9 @@
 // Games that stay open between messages, for Python to step: one flock a game.
-// An answer holds a row of each fact that Python asked for, then every dino's observation.
+// An answer holds a row of each fact that Python asked for, then every game's observation.
 const { Flock, Scenery, Camera, WIDTH, HEIGHT, FAR, firstAhead, visible, requests } = dinolab;
 
-// Beside the three actions, a step may tell a game to start a new course, or to stand still.
+// Beside the three actions, a step may tell a game to start a new course or, by any higher code, to stand still.
 const RESTART = 3;
-const WAIT = 4;
 
 function nextObstacle({ horizon, dinoX, width }) {
   return visible(horizon.obstacles, firstAhead(horizon.obstacles, dinoX), width);
@@ -24,63 +23,62 @@ const FACTS = {
 };
 
 class Games {
-  constructor({ game, cap, courses, dinos, facts, picture, scenery }, rows = courses.length * dinos) {
-    Object.assign(this, { game, cap, dinos, scenery });
+  constructor({ game, cap, courses, facts, picture, scenery }) {
+    Object.assign(this, { game, cap, scenery });
     this.facts = facts.map((name) => FACTS[name]);
     this.networks = courses.map(() => null);
     this.flocks = courses.map((course, index) => this.newFlock(index, course));
     this.camera = picture === null ? null : new Camera(...picture);
-    this.count = rows;
     this.size = picture === null ? this.flocks[0].observer.size : picture[0] * picture[1];
-    const Observations = picture === null ? Float32Array : Uint8Array;
-    const factBytes = facts.length * this.count * 8;
-    this.reply = new Uint8Array(factBytes + this.count * this.size * Observations.BYTES_PER_ELEMENT);
-    this.table = new Float64Array(this.reply.buffer, 0, facts.length * this.count);
-    this.observations = new Observations(this.reply.buffer, factBytes);
+    this.resize(courses.length);
+  }
+
+  /** Make room in the answer for this many rows. */
+  resize(rows) {
+    if (rows === this.rows) return;
+    const Observations = this.camera === null ? Float32Array : Uint8Array;
+    const cells = this.facts.length * rows;
+    this.rows = rows;
+    this.reply = new Uint8Array(8 * cells + rows * this.size * Observations.BYTES_PER_ELEMENT);
+    this.table = new Float64Array(this.reply.buffer, 0, cells);
+    this.observations = new Observations(this.reply.buffer, 8 * cells);
   }
 
   newFlock(index, course) {
-    const flock = new Flock(this.game, course, this.cap, Array(this.dinos).fill(this.networks[index]));
+    const flock = new Flock(this.game, course, this.cap, [this.networks[index]]);
     if (this.scenery) new Scenery(flock.course);
     return flock;
   }
 
-  reportDino(row, flock, dino) {
-    const { table, observations, facts, count, size } = this;
-    for (let fact = 0; fact < facts.length; fact++) table[fact * count + row] = facts[fact](dino, flock.course);
+  report(row, flock, dino) {
+    const { table, observations, facts, rows, size } = this;
+    for (let fact = 0; fact < facts.length; fact++) table[fact * rows + row] = facts[fact](dino, flock.course);
     if (this.camera !== null) return this.camera.shoot(observations, row * size, flock, false);
     flock.observeCourse(observations, row * size);
     flock.observer.dino(observations, row * size, dino.trex);
   }
 
-  report(index) {
-    const flock = this.flocks[index];
-    const { dinos } = flock;
-    for (let place = 0; place < dinos.length; place++)
-      this.reportDino(index * dinos.length + place, flock, dinos[place]);
-  }
-
   reportAll() {
-    for (let index = 0; index < this.flocks.length; index++) this.report(index);
+    this.flocks.forEach((flock, index) => this.report(index, flock, flock.dinos[0]));
     return this.reply;
   }
 
-  /** After its slot, the message has one action a dino, then one course for each game that restarts. */
+  /** After its slot, the message has an action for each game, then a course for each game that restarts. */
   step(message) {
-    const { flocks, dinos, count } = this;
-    const actions = new Uint8Array(message, 1, count);
-    const courses = new DataView(message, 1 + count);
+    const { flocks } = this;
+    const actions = new Uint8Array(message, 1, flocks.length);
+    const courses = new DataView(message, 1 + flocks.length);
     let restarts = 0;
     for (let index = 0; index < flocks.length; index++) {
+      const action = actions[index];
+      if (action === RESTART) flocks[index] = this.newFlock(index, courses.getFloat64(8 * restarts++, true));
       const flock = flocks[index];
-      const first = actions[index * dinos];
-      if (first === RESTART) {
-        flocks[index] = this.newFlock(index, courses.getFloat64(8 * restarts++, true));
-      } else if (first !== WAIT && flock.living.length > 0) {
-        for (let place = 0; place < dinos; place++) flock.dinos[place].chosen = actions[index * dinos + place];
+      const dino = flock.dinos[0];
+      if (action < RESTART && dino.outcome === null) {
+        dino.chosen = action;
         flock.step();
       }
-      this.report(index);
+      this.report(index, flock, dino);
     }
     return this.reply;
   }
@@ -93,7 +91,8 @@ Object.assign(dinolab, { Games, RESTART, slots });
 dinolab.stepGames = (message) => slots[new DataView(message).getUint8(0)].step(message);
 
 requests.open_games = (request) => {
-  slots[request.slot] = request.foresight > 0 ? new dinolab.Foresight(request) : new Games(request);
+  const Kind = request.foresight > 0 ? dinolab.Foresight : request.lookahead > 0 ? dinolab.Lookahead : Games;
+  slots[request.slot] = new Kind(request);
   return slots[request.slot].reportAll();
 };
 
@@ -114,7 +113,7 @@ requests.run_games = ({ slot, births, milliseconds }) => {
 };
 
 requests.game_outcomes = ({ slot }) => ({
-  outcomes: slots[slot].flocks.flatMap(({ dinos }) => dinos.flatMap(({ outcome }) => Object.values(outcome))),
+  outcomes: slots[slot].flocks.flatMap(({ dinos: [dino] }) => Object.values(dino.outcome)),
 });
 
 requests.photograph_games = ({ slot }) => {

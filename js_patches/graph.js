@@ -6,10 +6,13 @@ const MOST_NODES = 4096;
 
 /** The observation, then the nodes of whichever network is being evaluated. */
 const values = new Float64Array(MOST_NODES + 32);
+/** How far the jump and duck outputs were above their threshold, in the latest decision of a network without memory. */
+const leads = new Float64Array(2);
 
 class Edge {
   constructor(source, weight, next) {
-    this.source = source;
+    // Left as a double, as JSON's mixed pairs make it, it would be converted at every use.
+    this.source = source | 0;
     this.weight = weight;
     this.next = next;
   }
@@ -91,8 +94,12 @@ class FeedForward {
 
   act() {
     for (let node = this.hidden; node !== null; node = node.next) values[node.slot] = node.value();
-    if (this.bySign) return this.duck.drive() > 0 ? DUCK : this.jump.drive() > 0 ? JUMP : IDLE;
-    return this.duck.value() > this.threshold ? DUCK : this.jump.value() > this.threshold ? JUMP : IDLE;
+    if ((leads[1] = this.lead(this.duck)) > 0) return DUCK;
+    return (leads[0] = this.lead(this.jump)) > 0 ? JUMP : IDLE;
+  }
+
+  lead(output) {
+    return this.bySign ? output.drive() : output.value() - this.threshold;
   }
 
   activity() {
@@ -124,4 +131,4 @@ class Recurrent {
   }
 }
 
-Object.assign(dinolab, { FeedForward, Recurrent, inputs: values });
+Object.assign(dinolab, { FeedForward, Recurrent, inputs: values, leads });

@@ -1,5 +1,5 @@
 // Evaluates the networks that numpy trains: dense stacks and LSTMs.
-const { inputs, logistic, IDLE, JUMP, DUCK } = dinolab;
+const { inputs, leads, logistic, IDLE, JUMP, DUCK } = dinolab;
 
 /** Weights are unpacked once, however many dinos share them. */
 const unpacked = new WeakMap();
@@ -65,6 +65,8 @@ const ACTIVATE = {
 
 /** Two outputs before their logistic: above zero is above one half. Duck wins. */
 function pressedKey(outputs) {
+  leads[0] = outputs[0];
+  leads[1] = outputs[1];
   return outputs[1] > 0 ? DUCK : outputs[0] > 0 ? JUMP : IDLE;
 }
 

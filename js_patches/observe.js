@@ -10,7 +10,18 @@ const PER_FRAME = 1 / 60;
 const GROUND = 140;
 const FAR = 900;
 const OBSTACLE_TYPES = ["cactusSmall", "cactusLarge", "pterodactyl"];
-const SIZES = { edges: 11, rich: 14, nearest: 5, pixels: 0 };
+
+// How each input can change while the same obstacles stay in view and the speed rises by at most SPEED_PLAY:
+// at a rate for each pixel of a motion, or by at most its play.
+const MOTIONS = ["first obstacle", "second obstacle", "dino"];
+const SPEED_PLAY = 0.05;
+const [FIRST, SECOND] = MOTIONS.map((motion) => ({ motion, rate: -PER_LENGTH }));
+const RISE = { motion: "dino", rate: PER_HEIGHT };
+const SPEED = { play: SPEED_PLAY * PER_SPEED };
+const STILL = {};
+const FREE = { play: Infinity };
+const EDGES = [SPEED, RISE, RISE, FIRST, FIRST, STILL, STILL, SECOND, SECOND, STILL, STILL];
+const CHANGES = { edges: EDGES, rich: [...EDGES, FREE, FREE, FREE], nearest: [SPEED, FIRST, STILL, STILL, STILL] };
 
 function writeEdges(inputs, at, obstacle, dinoX) {
   if (obstacle === null) {
@@ -45,7 +56,8 @@ function firstAhead(obstacles, dinoX) {
 
 class Observer {
   constructor(kind) {
-    this.size = SIZES[kind];
+    this.changes = CHANGES[kind];
+    this.size = this.changes.length;
     this.rich = kind === "rich";
     this.nearest = kind === "nearest";
   }
@@ -85,4 +97,4 @@ class Observer {
   }
 }
 
-Object.assign(dinolab, { Observer, OBSTACLE_TYPES, FAR, firstAhead, visible });
+Object.assign(dinolab, { Observer, OBSTACLE_TYPES, FAR, MOTIONS, SPEED_PLAY, firstAhead, visible });

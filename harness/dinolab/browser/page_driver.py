@@ -25,6 +25,7 @@ def play(
     while wanted():
         numbers = worker.play(message, ticket, len(networks) * len(courses), cap)
         if numbers is not None:
-            return decode_outcomes(numbers, len(networks))
+            # The page lists outcomes course by course; we keep a row for each network.
+            return decode_outcomes(numbers).reshape(-1, len(networks)).T
         message = request("play_on")
     return None

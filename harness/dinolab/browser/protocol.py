@@ -22,10 +22,10 @@ class GamesSpec:
     game: GameSettings
     cap: int
     facts: Sequence[str]
-    dinos: int = 1
     picture: tuple[int, int] | None = None
     scenery: bool = False
     foresight: int = 0
+    lookahead: int = 0
     slot: int = LEARNER_SLOT
 
     def open_message(self, courses: Sequence[int]) -> str:
@@ -35,8 +35,8 @@ class GamesSpec:
             game=self.game.model_dump(),
             cap=self.cap,
             courses=courses,
-            dinos=self.dinos,
             foresight=self.foresight,
+            lookahead=self.lookahead,
             facts=self.facts,
             picture=self.picture,
             scenery=self.scenery or bool(self.picture),
@@ -65,9 +65,8 @@ class GamesSpec:
         return View(joined, {name: table[row] for row, name in enumerate(self.facts)})
 
 
-def decode_outcomes(numbers: list[float], networks: int) -> Outcomes:
-    """The page lists outcomes course by course; we keep a row for each network."""
-    return np.array(numbers, float).view(OUTCOME).reshape(-1, networks).T
+def decode_outcomes(numbers: list[float]) -> Outcomes:
+    return np.array(numbers, float).view(OUTCOME)
 
 
 def shares(count: int, parts: int) -> list[slice]:

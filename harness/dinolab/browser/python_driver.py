@@ -1,6 +1,7 @@
 """The python driver: the page reports what each dino sees, and networks in Python choose the actions."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from dinolab.nn.actors import Actor, new_actor
 from dinolab.nn.formats import Network
 from dinolab.settings import GameSettings
 
+_FRAMES_AHEAD = 32
+
 
 def play(
     game: GameSettings,
@@ -23,27 +26,30 @@ def play(
     worker: Worker,
     wanted: Callable[[], bool],
 ) -> Outcomes | None:
-    spec = GamesSpec(game, cap, ["state"], dinos=len(networks), slot=DRIVER_SLOT)
+    """Every episode is a game of its own, which reports as many decisions ahead as `lookahead` says."""
+    spec = GamesSpec(game, cap, ["state"], lookahead=max(1, _FRAMES_AHEAD // game.decision_interval), slot=DRIVER_SLOT)
     actors = [new_actor(network, game.inputs, courses) for network in networks]
-    actions = np.zeros((len(courses), len(networks)), np.uint8)
-    living: list[tuple[int, NDArray[np.intp]]] = []
-    survivors = -1
-    answer = worker.ask(spec.open_message(courses))
-    while wanted():
+    owners, games = np.divmod(np.arange(len(networks) * len(courses)), len(courses))
+    held = np.zeros(len(games), np.uint8)
+    answer = worker.ask(spec.open_message([*courses] * len(networks)))
+    while len(games):
+        if not wanted():
+            return None
         view = spec.decode([answer])
-        running = view.facts["state"].reshape(actions.shape) == RUNNING
-        if (count := int(np.count_nonzero(running))) != survivors:
-            survivors = count
-            living = [
-                (index, np.flatnonzero(running[:, index])) for index in np.flatnonzero(running.any(axis=0)).tolist()
-            ]
-        if not living:
-            return decode_outcomes(worker.ask(request("game_outcomes", slot=spec.slot))["outcomes"], len(networks))
-        observations = view.observations.reshape(*actions.shape, -1)
-        for index, games in living:
-            actions[games, index] = actors[index].act(observations[games, index], games)
-        answer = worker.ask(spec.step_message(actions.tobytes()))
-    return None
+        ended = view.facts["state"].reshape(len(games), -1) != RUNNING
+        windows = view.observations.reshape(*ended.shape, -1)
+        actions = np.empty(ended.shape, np.uint8)
+        for start, stop in pairwise([0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(games)]):
+            own = slice(start, stop)
+            actions[own] = actors[owners[start]].follow(windows[own], games[own], held[own])
+        breaks = ended | (actions != held[:, None])
+        breaks[:, -1] = True
+        last = np.arange(len(games)), breaks.argmax(axis=1)
+        answer = worker.ask(spec.step_message(np.stack([last[1] + 1, actions[last]], 1).astype(np.uint8).tobytes()))
+        going = ~ended[last]
+        owners, games, held = owners[going], games[going], actions[last][going]
+    outcomes = worker.ask(request("game_outcomes", slot=spec.slot))["outcomes"]
+    return decode_outcomes(outcomes).reshape(len(networks), -1)
 
 
 class PythonGames:

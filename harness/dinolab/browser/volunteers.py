@@ -7,11 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self
 
-import numpy as np
-
-from dinolab.arena import OBSTACLES, OUTCOME, OUTCOME_FIELDS
+from dinolab.arena import OBSTACLES, OUTCOME_FIELDS
 from dinolab.browser import fidelity, pages
 from dinolab.browser.pool import Pool
+from dinolab.browser.protocol import decode_outcomes
 from dinolab.browser.server import Server
 from dinolab.browser.websocket import WebSocket
 from dinolab.browser.worker import Worker, request
@@ -67,7 +66,7 @@ class Volunteer(Worker):
         if not _plausible(numbers, episodes, cap):
             raise BrowserFault("It sent impossible scores.")
         self.jobs += 1
-        self.frames += int(np.array(numbers, float).view(OUTCOME)["frames"].sum())
+        self.frames += int(decode_outcomes(numbers)["frames"].sum())
         return numbers
 
     def check(self) -> None:
@@ -83,7 +82,7 @@ def _plausible(numbers: Any, episodes: int, cap: int) -> bool:
         return False
     if not all(type(number) in (int, float) and 0 <= number < 2**53 for number in numbers):
         return False
-    outcomes = np.array(numbers, float).view(OUTCOME)
+    outcomes = decode_outcomes(numbers)
     limits = {"score": cap, "frames": _MOST_FRAMES_A_POINT * cap, "obstacle": len(OBSTACLES) - 1}
     return all(outcomes[name].max() <= limit for name, limit in limits.items())
 

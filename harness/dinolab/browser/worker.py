@@ -1,10 +1,11 @@
 """A page that plays for us, and the two ways to talk to one."""
 
 import base64
-import json
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
+
+from pydantic_core import from_json, to_json
 
 from dinolab.browser.chrome import Chrome
 from dinolab.browser.websocket import SILENCE_SECONDS, Message
@@ -48,7 +49,7 @@ class WebDriverLink:
 
 
 def request(do: str, **fields: Any) -> str:
-    return json.dumps({"do": do, **fields}, separators=(",", ":"))
+    return to_json({"do": do, **fields}).decode()
 
 
 class Worker:
@@ -67,7 +68,7 @@ class Worker:
         answer = self.link.receive()
         if not isinstance(answer, str):
             return answer
-        reply = json.loads(answer)
+        reply = from_json(answer)
         if "error" in reply:
             raise PageError(f"The page failed: {reply['error']}")
         return reply

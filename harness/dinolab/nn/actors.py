@@ -1,7 +1,8 @@
 """Saved networks at work in Python, for the `python` driver. Graphs run as neat-python's own networks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import neat
 import numpy as np
@@ -14,28 +15,59 @@ _ACTIVATIONS = neat.activations.ActivationFunctionSet()
 _AGGREGATIONS = neat.aggregations.AggregationFunctionSet()
 
 
-class Actor(Protocol):
+class Actor(ABC):
     """One network playing one episode on each of several courses."""
 
+    memory: Array
+
+    @abstractmethod
     def act(self, observations: Array, games: Array) -> Any:
         """Actions for the numbered games, given a row of observations for each."""
 
+    def follow(self, windows: Array, games: Array, held: Array) -> Array:
+        """Act on each game's successive observations, up to the first action that is not the one `held`."""
+        actions = np.zeros(windows.shape[:2], np.uint8)
+        going = np.arange(len(games))
+        for step in range(windows.shape[1]):
+            actions[going, step] = self.act(windows[going, step], games[going])
+            if not len(going := going[actions[going, step] == held[going]]):
+                break
+        return actions
+
     def save(self) -> Any:
         """What it carries between decisions, as JSON data."""
+        return self.memory.tolist()
 
-    def restore(self, saved: Any) -> None: ...
+    def restore(self, saved: Any) -> None:
+        self.memory[:] = saved
 
 
 def _pressed_keys(jump: Array, duck: Array) -> Array:
     return np.where(duck > 0, 2, jump > 0)
 
 
-def neat_network(graph: formats.Graph, inputs: int) -> Any:
+def _activation_of_arrays(name: str) -> Callable[[Array], Array]:
+    if name == "clamped":
+        return lambda z: np.minimum(np.maximum(z, -1.0), 1.0)
+    return np.vectorize(_ACTIVATIONS.get(name), [float])
+
+
+def _aggregation_of_arrays(name: str) -> Callable[[list[Array]], Any]:
+    aggregate = _AGGREGATIONS.get(name)
+    if name == "sum":
+        return aggregate
+    return lambda terms: np.vectorize(lambda *each: aggregate(each), [float])(*terms)
+
+
+def neat_network(graph: formats.Graph, inputs: int, *, of_arrays: bool = False) -> Any:
+    """With `of_arrays`, each input is an array, and one call of `activate` makes many decisions."""
+    activation = _activation_of_arrays if of_arrays else _ACTIVATIONS.get
+    aggregation = _aggregation_of_arrays if of_arrays else _AGGREGATIONS.get
     evaluations = [
         (
             node["key"],
-            _ACTIVATIONS.get(node["activation"]),
-            _AGGREGATIONS.get(node["aggregation"]),
+            activation(node["activation"]),
+            aggregation(node["aggregation"]),
             node["bias"],
             node["response"],
             node["edges"],
@@ -46,16 +78,24 @@ def neat_network(graph: formats.Graph, inputs: int) -> Any:
     return kind([-1 - index for index in range(inputs)], [0, 1], evaluations)
 
 
-class GraphActor:
+class GraphActor(Actor):
     def __init__(self, graph: formats.Graph, inputs: int, courses: Sequence[int]) -> None:
         self.threshold = graph["threshold"]
         self.recurrent = graph["recurrent"]
         self.networks = [neat_network(graph, inputs) for _ in courses]
+        self.of_arrays = neat_network(graph, inputs, of_arrays=True)
 
     def act(self, observations: Array, games: Array) -> list[int]:
         rows = zip(games.tolist(), observations.tolist(), strict=True)
         outputs = (self.networks[game].activate(row) for game, row in rows)
         return [2 if duck > self.threshold else jump > self.threshold for jump, duck in outputs]
+
+    def follow(self, windows: Array, games: Array, held: Array) -> Array:
+        if self.recurrent:
+            return super().follow(windows, games, held)
+        with np.errstate(all="ignore"):
+            jump, duck = self.of_arrays.activate(windows.transpose(2, 0, 1).astype(float, order="C"))
+        return _pressed_keys(jump - self.threshold, duck - self.threshold)
 
     def save(self) -> Any:
         return [list(each.values[each.active].items()) for each in self.networks if self.recurrent]
@@ -65,17 +105,7 @@ class GraphActor:
             network.values[network.active].update(values)
 
 
-class _ArrayMemory:
-    memory: Array
-
-    def save(self) -> Any:
-        return self.memory.tolist()
-
-    def restore(self, saved: Any) -> None:
-        self.memory[:] = saved
-
-
-class DenseActor(_ArrayMemory):
+class DenseActor(Actor):
     def __init__(self, network: formats.Dense, inputs: int, courses: Sequence[int]) -> None:
         self.network = network
         self.layers = Layers.from_data(network["layers"])
@@ -86,14 +116,23 @@ class DenseActor(_ArrayMemory):
     def act(self, observations: Array, games: Array) -> Array:
         self.window.past = self.memory[games]
         windows = self.window.around(scale(observations, self.network["scaling"]))
-        outputs = dense.forward(self.layers, self.network["activation"], windows)[-1]
-        actions = outputs.argmax(axis=1) if self.network["head"] == "values" else _pressed_keys(*outputs.T)
+        actions = self._choose(windows)
         self.window.remember(windows, actions)
         self.memory[games] = self.window.past
         return actions
 
+    def follow(self, windows: Array, games: Array, held: Array) -> Array:
+        if self.network["history"]:
+            return super().follow(windows, games, held)
+        states = scale(windows.reshape(-1, windows.shape[2]).astype(float), self.network["scaling"])
+        return self._choose(states).reshape(len(games), -1)
 
-class LstmActor(_ArrayMemory):
+    def _choose(self, inputs: Array) -> Array:
+        outputs = dense.forward(self.layers, self.network["activation"], inputs)[-1]
+        return outputs.argmax(axis=1) if self.network["head"] == "values" else _pressed_keys(*outputs.T)
+
+
+class LstmActor(Actor):
     def __init__(self, network: formats.Lstm, inputs: int, courses: Sequence[int]) -> None:
         self.scaling = network["scaling"]
         self.layers = Layers.from_data([network["gates"], network["head"]])
@@ -105,7 +144,7 @@ class LstmActor(_ArrayMemory):
         return _pressed_keys(*lstm.head(self.layers, now.output))
 
 
-class RandomActor(_ArrayMemory):
+class RandomActor(Actor):
     MODULUS = 2**31 - 1
 
     def __init__(self, network: formats.RandomActions, inputs: int, courses: Sequence[int]) -> None:

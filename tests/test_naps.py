@@ -1,0 +1,84 @@
+"""A dino that naps acts exactly as one that decides at every frame."""
+
+import json
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dinolab import policy
+from dinolab.nn.dense import Layers
+from dinolab.settings import GameSettings
+
+# Two flocks that nothing can kill. Someone watches the second, so its dinos never nap.
+PLAY_BOTH = """
+const [game, course, networks] = JSON.parse(arguments[0]);
+const [napping, awake] = [0, 1].map(() => new dinolab.Flock(game, course, Infinity, structuredClone(networks)));
+napping.threat = awake.threat = () => null;
+awake.onDecision = () => {};
+const report = { decisions: 0, differences: 0 };
+for (const { network } of napping.dinos) {
+  const act = network.act.bind(network);
+  network.act = () => (report.decisions++, act());
+}
+for (let frame = 0; frame < 3000; frame++) {
+  napping.frame();
+  awake.frame();
+  napping.dinos.forEach(({ chosen, trex }, index) => {
+    const twin = awake.dinos[index];
+    report.differences += chosen !== twin.chosen || trex.yPos !== twin.trex.yPos || trex.ducking !== twin.trex.ducking;
+  });
+}
+return report;
+"""
+
+
+def play_both(pool, game, course, networks):
+    return pool.lease(1)[0].chrome.run(PLAY_BOTH, json.dumps([game.model_dump(), course, networks]))
+
+
+def random_graph(inputs, rng):
+    nodes, sources = [], list(range(-inputs, 0))
+    for key in [*range(2, rng.integers(2, 5)), 0, 1]:
+        node = {
+            "key": key,
+            "activation": rng.choice(["clamped"] * 9 + ["tanh", "sigmoid", "relu", "identity"] * 3 + ["sin"]),
+            "aggregation": rng.choice(["sum"] * 20 + ["product"]),
+            "bias": rng.normal(0, 0.5),
+            "response": rng.normal(),
+            "edges": [[int(source), rng.normal()] for source in rng.choice(sources, rng.integers(4))],
+        }
+        nodes.append(node)
+        sources += [key] * 4
+    return {"kind": "graph", "recurrent": False, "threshold": rng.choice([0, 0.5]), "nodes": nodes}
+
+
+def random_stack(inputs, rng):
+    layers = Layers.stacked([inputs, *[2] * rng.integers(3), 2], np.float64)
+    layers.vector[:] = rng.normal(size=layers.vector.size) * (rng.random(layers.vector.size) < 0.4)
+    stack = {"kind": "dense", "head": "keys", "history": 0, "scaling": None, "layers": layers.to_data()}
+    return stack | {"activation": rng.choice(["relu", "logistic"])}
+
+
+@settings(max_examples=80)
+@given(
+    seed=st.integers(0, 2**32),
+    flock=st.sampled_from([1, 200]),
+    game=st.builds(
+        GameSettings,
+        observation=st.sampled_from(["edges", "rich", "nearest"]),
+        decision_interval=st.sampled_from([1, 1, 3]),
+        reaction_delay=st.sampled_from([0, 0, 30]),
+        acceleration=st.sampled_from([None, 0.005, 1]),
+    ),
+)
+def test_generated_networks_act_the_same(pool, seed, flock, game):
+    rng = np.random.default_rng(seed)
+    networks = [rng.choice([random_graph, random_stack], p=[0.8, 0.2])(game.inputs, rng) for _ in range(flock)]
+    assert play_both(pool, game, seed, networks)["differences"] == 0
+
+
+def test_the_champion_is_spared_most_of_its_decisions(pool):
+    report = play_both(pool, GameSettings(), 1, [policy.find("neat").network])
+    assert report["differences"] == 0
+    assert 0 < report["decisions"] < 600

@@ -21,7 +21,9 @@ class Recorder {
     if (deciding) {
       flock.observeCourse(inputs, 0);
       flock.observer.dino(inputs, 0, dino.trex);
-      this.observations.push(Array.from(inputs.subarray(0, flock.observer.size), (x) => Math.round(x * 1e5) / 1e5));
+      const row = [];
+      for (let index = 0; index < flock.observer.size; index++) row.push(Math.round(inputs[index] * 1e5) / 1e5);
+      this.observations.push(row);
     }
     flock.frame();
     this.hasNews = true;

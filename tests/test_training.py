@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 
 from dinolab import courses, rewards
+from dinolab.agents import gate
+from dinolab.agents.learner import Progress
 from dinolab.browser.arena import BrowserArena
 from dinolab.errors import BadInput, DinolabError
+from dinolab.nn.baselines import SCRIPTED
 from dinolab.policy import Policy
 from dinolab.workflows import experiments
 from dinolab.workflows.train import resume
@@ -59,6 +62,16 @@ def test_continuous_neat_is_the_same_under_the_python_driver_and_across_a_resume
     resume(Path("python"), {"budget": {"steps": 2}}, session())
     assert course_of("python") == course_of("page")
     assert course_of("page")[1][-1]["births"] > 24
+
+
+def test_the_champion_is_not_validated_again_even_after_a_resume(monkeypatch):
+    progress = Progress(1, {"best": 1, "mean": 1}, SCRIPTED, candidate=True)
+    judged, validate = [], gate.validate
+    monkeypatch.setattr("dinolab.agents.evolution.Evolution.step", lambda _: progress)
+    monkeypatch.setattr(gate, "validate", lambda *arguments: judged.append(arguments) or validate(*arguments))
+    train("neuroevolution", "run", *QUICK["neuroevolution"], "budget.steps=2")
+    assert resume(Path("run"), {"budget": {"steps": 4}}, session())["steps"] == 4
+    assert len(judged) == 1
 
 
 def test_resume_refuses_other_changes_by_name(quick_run):

@@ -1,7 +1,6 @@
 """Demonstration files: a JSON line of settings, then lines that each add decisions to an episode."""
 
 import fcntl
-import json
 import logging
 import os
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from pydantic import Field
+from pydantic_core import from_json, to_json
 
 from dinolab import files
 from dinolab.errors import BadInput
@@ -36,13 +36,7 @@ class Episode(Section):
 def _check_header(line: str, path: Path, game: GameSettings) -> None:
     header = files.parse_json(line, path, _WHAT)
     files.check_format(header, path, "demonstrations", VERSION)
-    recorded = checked(GameSettings, header.get("game"), str(path))
-    for key in ("observation", "decision_interval"):
-        if (theirs := getattr(recorded, key)) != (ours := getattr(game, key)):
-            raise BadInput(
-                f"{path} was recorded with {key} {theirs!r}, not {ours!r}. "
-                f"Use --set game.{key}={theirs}, or another file."
-            )
+    game.require_view_of(checked(GameSettings, header.get("game"), str(path)), f"The recording {path}")
 
 
 def join(episodes: list[Episode], piece: Episode) -> None:
@@ -64,12 +58,13 @@ def load(path: Path, game: GameSettings) -> list[Episode]:
     cut_short = False
     for number, line in enumerate(lines, 2):
         try:
-            piece = checked(Episode, json.loads(line), f"{path}, line {number}")
-        except json.JSONDecodeError:
+            data = from_json(line)
+        except ValueError:
             if number <= len(lines):
                 raise BadInput(f"{path}, line {number} is damaged. Delete that line to use the rest.") from None
             cut_short = True
             break
+        piece = checked(Episode, data, f"{path}, line {number}")
         if [len(row) for row in piece.observations] != [game.inputs] * len(piece.actions):
             raise BadInput(f"{path}, line {number} should have {game.inputs} numbers for each action.")
         join(episodes, piece)
@@ -87,19 +82,16 @@ class Recording:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
 
-    def write(self, record: dict[str, Any]) -> None:
-        self._file.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+    def add(self, line: Episode | dict[str, Any]) -> None:
+        self._file.write(to_json(line) + b"\n")
         self._file.flush()
-
-    def add(self, piece: Episode) -> None:
-        self.write(dict(piece))
 
 
 def _mend_last_line(file: IO[bytes], text: str) -> None:
     """Finish a last line that lacks only its line break, and drop one that was cut."""
     last = text.rpartition("\n")[2]
     try:
-        json.loads(last)
+        from_json(last)
         file.write(b"\n")
     except ValueError:
         file.truncate(file.seek(0, os.SEEK_END) - len(last.encode()))
@@ -122,7 +114,7 @@ def recording(path: Path, game: GameSettings) -> Iterator[Recording]:
             _check_header(text.lstrip().partition("\n")[0], path, game)
             _mend_last_line(file, text)
         else:
-            Recording(file).write({"format": "dinolab-demonstrations", "version": VERSION, "game": game.model_dump()})
+            Recording(file).add({"format": "dinolab-demonstrations", "version": VERSION, "game": game.model_dump()})
         header_length = file.tell()
         try:
             yield Recording(file)

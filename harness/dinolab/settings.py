@@ -56,6 +56,12 @@ class GameSettings(Section):
     def inputs(self) -> int:
         return len(INPUT_NAMES[self.observation])
 
+    def require_view_of(self, other: "GameSettings", whose: str) -> None:
+        """Refuse to learn from play that saw other things, or decided at other moments."""
+        for key in ("observation", "decision_interval"):
+            if (theirs := getattr(other, key)) != (ours := getattr(self, key)):
+                raise BadInput(f"{whose} has the {key} {theirs!r}, not {ours!r}. Use --set game.{key}={theirs}.")
+
 
 class Budget(Section):
     """Training stops at the first of these limits, if no champion has passed the gate."""
@@ -110,10 +116,13 @@ SectionT = TypeVar("SectionT", bound=BaseModel)
 
 
 def _keys_beside(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
-    for part in path:
-        if field := model.model_fields.get(str(part)):
-            kinds = (field.annotation, *get_args(field.annotation))
-            model = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), model)
+    """The keys of the section at a path. Empty if no section of settings is there."""
+    for name in (part for part in path if isinstance(part, str)):
+        annotation = model.model_fields[name].annotation
+        kinds = (annotation, *get_args(annotation))
+        if not (sections := [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)]):
+            return []
+        model = sections[0]
     return list(model.model_fields)
 
 
@@ -125,9 +134,8 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
         *section, name = error["loc"]
-        if section[:1] == ["network"]:
+        if not (siblings := _keys_beside(model, tuple(section))):
             return f"unknown key {key!r}."
-        siblings = _keys_beside(model, tuple(section))
         elsewhere = [full for full in _all_keys(model) if full.endswith(f".{name}")]
         return f"unknown key {key!r}. " + (
             f"Did you mean {elsewhere[0]!r}?" if elsewhere else suggest(str(name), siblings)

@@ -105,11 +105,16 @@ class Trainer:
             raise
         self.checkpoint()
 
+    def _is_champion(self, network: Network) -> bool:
+        """An elite can lead for many generations, and the gate would only repeat its verdict."""
+        champion = self.state.champion
+        return champion is not None and Policy(**champion).network == self.policy(network, 0).network
+
     def _judge(self) -> dict[str, Any]:
         state = self.state
         assert state.unjudged
         best, candidate = state.unjudged["best"], state.unjudged["candidate"]
-        if candidate:
+        if candidate and not self._is_champion(best):
             verdict = gate.validate(self.arena, best, self.experiment.gate)
             state.frames += verdict.frames
             state.gate_frames += verdict.frames

@@ -8,7 +8,6 @@ from dinolab import courses, demonstrations, policy
 from dinolab.agents.imitation.student import ImitationSettings
 from dinolab.arena import Arena
 from dinolab.demonstrations import Episode
-from dinolab.errors import BadInput
 
 FOLDER = Path("demonstrations")
 _log = logging.getLogger("dinolab")
@@ -37,9 +36,7 @@ def gather(arena: Arena, settings: ImitationSettings, seed: int) -> list[Episode
         )
         return episodes
     teacher = policy.find(settings.teacher)
-    for key in ("observation", "decision_interval"):
-        if (theirs := getattr(teacher.game, key)) != getattr(arena.game, key):
-            raise BadInput(f"The teacher {settings.teacher!r} plays with another {key}. Use --set game.{key}={theirs}.")
+    arena.game.require_view_of(teacher.game, f"The teacher {settings.teacher!r}")
     _log.info(
         "No recording found. Learning from %g game-minutes played by the policy %r, not by a person.",
         settings.minutes,

@@ -29,7 +29,7 @@ def test_version_1_runs_open_and_go_on(pool, name):
 
 
 def test_version_1_demonstrations_open():
-    episodes = demonstrations.load(FIXTURES / "demonstrations-v1.jsonl", GameSettings())
+    episodes = list(demonstrations.load(FIXTURES / "demonstrations-v1.jsonl", GameSettings()))
     assert [(episode.player, episode.end) for episode in episodes] == [("policy", "stop")] * 2
     assert episodes[0].observations[0][:3] == [0.6, 0.47, 0]
 

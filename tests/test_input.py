@@ -121,7 +121,7 @@ def test_a_mismatched_driver_is_refused_and_a_stale_one_on_the_path_is_passed_ov
         ("a.json", POLICY, policy.find),
         ("a.toml", "seed = 4\n[game]\ntiming = 'exact'\n", experiments.load),
         ("a.ini", INI, experiments.load),
-        ("a.jsonl", DEMONSTRATIONS, lambda name: demonstrations.load(Path(name), GameSettings())),
+        ("a.jsonl", DEMONSTRATIONS, lambda name: list(demonstrations.load(Path(name), GameSettings()))),
     ],
     ids=["policy", "settings", "ini", "demonstrations"],
 )
@@ -160,20 +160,20 @@ def test_a_cut_demonstration_file_gives_its_whole_episodes(tmp_path, length):
     whole = DEMONSTRATIONS[: length + 1].count("\n") - 1
     if whole < 1:
         with pytest.raises(BadInput, match=r"cut short|is empty|no episodes"):
-            demonstrations.load(path, GameSettings())
+            list(demonstrations.load(path, GameSettings()))
     else:
-        assert len(demonstrations.load(path, GameSettings())) == whole
+        assert len(list(demonstrations.load(path, GameSettings()))) == whole
 
 
 def test_demonstrations_of_another_observation_are_refused_and_recording_only_adds():
     path = Path("mine.jsonl")
     path.write_text(DEMONSTRATIONS[:-50])
     with pytest.raises(BadInput, match=r"--set game\.observation=edges"):
-        demonstrations.load(path, GameSettings(observation="rich"))
-    (first,) = demonstrations.load(path, GameSettings())
+        list(demonstrations.load(path, GameSettings(observation="rich")))
+    (first,) = list(demonstrations.load(path, GameSettings()))
     with demonstrations.recording(path, GameSettings()) as recording:
         recording.add(first)
-    assert demonstrations.load(path, GameSettings()) == [first, first]
+    assert list(demonstrations.load(path, GameSettings())) == [first, first]
     Path("notes.txt").write_text("mine")
     with pytest.raises(BadInput), demonstrations.recording(Path("notes.txt"), GameSettings()):
         pass

@@ -152,7 +152,7 @@ def test_a_person_records_with_real_keys_and_closing_the_window_loses_nothing(di
         eventually(lambda: xdotool("key", "Up", "sleep", "0.3") or len({line["course"] for line in lines()}) == 2)
         close_window(process)
         assert "Added 2 episodes" in process.finish()
-    first, second = demonstrations.load(Path("mine.jsonl"), GameSettings())
+    first, second = list(demonstrations.load(Path("mine.jsonl"), GameSettings()))
     assert (first.player, first.end, second.end) == ("person", "crash", "stop")
     assert first.actions[0] == 1 and first.actions.count(2) > 5 and first.actions[-1] == 0
     assert max(row[2] for row in first.observations) > 0.5

@@ -49,12 +49,13 @@ def join(episodes: list[Episode], piece: Episode) -> None:
         episodes.append(piece)
 
 
-def load(path: Path, game: GameSettings) -> list[Episode]:
-    """Every episode in the file, as far as it is whole."""
-    header, _, body = files.read_text(path, _WHAT, MOST_BYTES).lstrip().partition("\n")
+def load(path: Path, game: GameSettings) -> Iterator[Episode]:
+    """Every episode in the file, as far as it is whole. They come one by one: as lists they take ten times its size."""
+    header, *lines = files.read_text(path, _WHAT, MOST_BYTES).lstrip().split("\n")
     _check_header(header, path, game)
-    lines = [line for line in body.split("\n") if line.strip()]
+    lines = [line for line in lines if line.strip()]
     episodes: list[Episode] = []
+    count = 1
     cut_short = False
     for number, line in enumerate(lines, 2):
         try:
@@ -68,12 +69,15 @@ def load(path: Path, game: GameSettings) -> list[Episode]:
         if [len(row) for row in piece.observations] != [game.inputs] * len(piece.actions):
             raise BadInput(f"{path}, line {number} should have {game.inputs} numbers for each action.")
         join(episodes, piece)
+        if len(episodes) > 1:
+            count += 1
+            yield episodes.pop(0)
     if not episodes:
         problem = "is cut short before its first whole episode" if cut_short else "holds no episodes"
         raise BadInput(f"{path} {problem}. Add some with `dinolab record`.")
     if cut_short or not episodes[-1].end:
-        _log.warning("%s is cut short. Using the %d episodes before the cut.", path, len(episodes))
-    return episodes
+        _log.warning("%s is cut short. Using the %d episodes before the cut.", path, count)
+    yield episodes[-1]
 
 
 class Recording:

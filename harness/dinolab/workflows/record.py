@@ -40,9 +40,10 @@ def record_teacher(
     path: Path, teacher: Policy, settings: ImitationSettings, seed: int, options: BrowserOptions
 ) -> dict[str, Any]:
     with Pool(options, useful=1) as pool, demonstrations.recording(path, teacher.game) as recording:
-        episodes = list(taught(BrowserArena(pool, teacher.game), teacher, settings, seed))
-        for episode in episodes:
+        episodes = []
+        for episode in taught(BrowserArena(pool, teacher.game), teacher, settings, seed):
             recording.add(episode)
+            episodes.append(episode.model_copy(update={"observations": []}))
     return _summary(path, "policy", episodes)
 
 

@@ -1,6 +1,7 @@
 """Where demonstrations come from: recorded files, or a teacher."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from dinolab import courses, demonstrations, policy
 from dinolab.agents.imitation.student import ImitationSettings
 from dinolab.arena import Arena
 from dinolab.demonstrations import Episode
+from dinolab.settings import GameSettings
 
 FOLDER = Path("demonstrations")
 _log = logging.getLogger("dinolab")
@@ -25,16 +27,19 @@ def taught(arena: Arena, teacher: policy.Policy, settings: ImitationSettings, se
             return
 
 
-def gather(arena: Arena, settings: ImitationSettings, seed: int) -> list[Episode]:
-    paths = [Path(name).expanduser() for name in settings.files] or sorted(FOLDER.glob("*.jsonl"))
-    if paths:
-        episodes = [episode for path in paths for episode in demonstrations.load(path, arena.game)]
-        by_person = sum(episode.player == "person" for episode in episodes)
-        names = ", ".join(map(str, paths))
-        _log.info(
-            "Learning from %s: %d episodes by a person, %d by a policy.", names, by_person, len(episodes) - by_person
-        )
-        return episodes
+def _recorded(paths: list[Path], game: GameSettings) -> Iterator[Episode]:
+    players: Counter[str] = Counter()
+    for path in paths:
+        for episode in demonstrations.load(path, game):
+            players[episode.player] += 1
+            yield episode
+    names = ", ".join(map(str, paths))
+    _log.info("Learning from %s: %d episodes by a person, %d by a policy.", names, players["person"], players["policy"])
+
+
+def gather(arena: Arena, settings: ImitationSettings, seed: int) -> Iterator[Episode]:
+    if paths := [Path(name).expanduser() for name in settings.files] or sorted(FOLDER.glob("*.jsonl")):
+        return _recorded(paths, arena.game)
     teacher = policy.find(settings.teacher)
     arena.game.require_view_of(teacher.game, f"The teacher {settings.teacher!r}")
     _log.info(
@@ -42,4 +47,4 @@ def gather(arena: Arena, settings: ImitationSettings, seed: int) -> list[Episode
         settings.minutes,
         settings.teacher,
     )
-    return list(taught(arena, teacher.model_copy(update={"game": arena.game}), settings, seed))
+    return taught(arena, teacher.model_copy(update={"game": arena.game}), settings, seed)

@@ -1,6 +1,6 @@
 """Trains an LSTM on stretches of demonstrations, by backpropagation through time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -45,14 +45,14 @@ class Lessons(NamedTuple):
     beginnings: Array
 
     @classmethod
-    def of(cls, episodes: Sequence[Episode]) -> "Lessons":
-        lengths = [_worth_copying(episode) for episode in episodes]
-        kept = list(zip(episodes, lengths, strict=True))
-        return cls(
-            np.concatenate([np.array(episode.observations[:length], np.float32) for episode, length in kept]),
-            np.concatenate([np.array(episode.actions[:length], np.uint8) for episode, length in kept]),
-            np.repeat(np.cumsum([0, *lengths[:-1]]), lengths),
-        )
+    def of(cls, episodes: Iterable[Episode]) -> "Lessons":
+        observations, actions, lengths = [], [], []
+        for episode in episodes:
+            lengths.append(length := _worth_copying(episode))
+            observations.append(np.array(episode.observations[:length], np.float32))
+            actions.append(np.array(episode.actions[:length], np.uint8))
+        beginnings = np.repeat(np.cumsum([0, *lengths[:-1]]), lengths)
+        return cls(np.concatenate(observations), np.concatenate(actions), beginnings)
 
 
 def _worth_copying(episode: Episode) -> int:

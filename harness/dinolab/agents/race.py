@@ -63,8 +63,9 @@ class Race:
         game = trial.conditions(self.arena.game)
         outcomes = np.concatenate([self.arena.play(flock, numbers, trial.cap, game=game) for flock in flocks])
         self.frames += int(outcomes["frames"].sum())
+        kind = _kind(trial)
         for row, column in np.argwhere(outcomes["obstacle"]).tolist():
-            self.crashes[entrants[row]].append((_kind(trial), numbers[column]))
+            self.crashes[entrants[row]].append((kind, numbers[column]))
         return outcomes
 
     def run(self, drills: Drills, seed: int, generation: int) -> RaceResult:

@@ -1,5 +1,6 @@
 """The `dinolab` command. It parses, calls a workflow and prints."""
 
+import gc
 import os
 import signal
 import sys
@@ -13,6 +14,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parsed = build_parser().parse_args(arguments)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+    # A generation is many small objects that form no cycles. The default of 700 spends a tenth of a run on them.
+    gc.set_threshold(100_000)
     try:
         from dinolab.cli import commands
 

@@ -44,6 +44,7 @@ class Course {
     this.time = 0;
     this.distance = 0;
     this.updates = 0;
+    // How often the list of obstacles may have changed.
     this.reshuffles = 0;
     this.scenery = null;
   }

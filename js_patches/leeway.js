@@ -70,9 +70,8 @@ function denseOutputs({ layers, activation }, inputs) {
 
 function outputs(data, inputs) {
   if (data.kind === "graph" && !data.recurrent) return graphOutputs(data, inputs);
-  if (data.kind === "dense" && data.head === "keys" && !data.history && !data.scaling)
-    return denseOutputs(data, inputs);
-  return null;
+  const plainStack = data.kind === "dense" && data.head === "keys" && !data.history && !data.scaling;
+  return plainStack ? denseOutputs(data, inputs) : null;
 }
 
 /** One output. Obstacles only come nearer, so only the rates that lead towards its threshold count. */

@@ -30,6 +30,7 @@ class Lookahead extends Games {
     const codes = new Uint8Array(message, 1);
     this.running = this.running.filter(({ flock, goBack }, index) => {
       const steps = codes[2 * index];
+      // The first answer shows only the present, so then there is nothing to undo.
       if (goBack !== null && steps < this.depth) {
         goBack();
         for (let step = 0; step < steps; step++) flock.step();

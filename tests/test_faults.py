@@ -41,7 +41,7 @@ def strike(worker, part, number):
 
 
 def test_killed_and_frozen_parts_are_replaced_and_their_work_replayed(arena):
-    expected = arena.play([SCRIPTED] * 8, range(40), 5000)
+    expected = arena.play([SCRIPTED] * 8, range(90), 5000)
     faults = [
         *((part, signal.SIGKILL) for part in ("renderer", "browser", "driver")),
         ("browser", signal.SIGSTOP),
@@ -52,7 +52,7 @@ def test_killed_and_frozen_parts_are_replaced_and_their_work_replayed(arena):
             (worker,) = pool.lease(1)
             family = [process for part in parts_of(worker.chrome.service.process.pid).values() for process in part]
             threading.Timer(0.05, strike, (worker, *fault)).start()
-            assert np.array_equal(BrowserArena(pool, GameSettings()).play([SCRIPTED] * 8, range(40), 5000), expected)
+            assert np.array_equal(BrowserArena(pool, GameSettings()).play([SCRIPTED] * 8, range(90), 5000), expected)
             eventually(lambda count=count, family=family: pool.replaced == count and not alive(family), 10)
 
 

@@ -57,7 +57,7 @@ def test_remote_games_equal_local_ones_even_when_a_browser_is_lost(server):
             assert all(map(np.array_equal, remote.step(actions)[:4], local.step(actions)[:4]))
 
 
-def test_a_node_with_another_game_is_refused(server, pool, monkeypatch, caplog):
+def test_a_node_with_another_game_is_refused(server, pool, monkeypatch):
     games = itertools.chain(
         [pool.launcher.game.replace("gravity: 0.6", "gravity: 0.7")], itertools.repeat(pool.launcher.game)
     )

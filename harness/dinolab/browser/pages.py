@@ -15,7 +15,7 @@ _BEFORE = ("environment", "clock")
 # These touch nothing of the game's, so they also serve on the untouched page.
 PLAYER = ("controls", "observe", "activations", "graph", "layers", "policy", "pilot")
 _ENGINE = (
-    *("random", "game", "timing", "course", *PLAYER, "leeway", "lookout", "flock", "reference"),
+    *("random", "game", "timing", "course", *PLAYER, "leeway", "naps", "flock", "reference"),
     *("scene", "camera", "playback", "stage"),
     *("link", "fidelity", "rollout", "games", "snapshots", "foresight", "lookahead"),
     *("demonstrate", "film", "baseline"),

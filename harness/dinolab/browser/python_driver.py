@@ -26,7 +26,7 @@ def play(
     worker: Worker,
     wanted: Callable[[], bool],
 ) -> Outcomes | None:
-    """Every episode is a game of its own, which reports as many decisions ahead as `lookahead` says."""
+    """Each episode reports a window of decisions ahead, which holds up to its first change of action."""
     spec = GamesSpec(game, cap, ["state"], lookahead=max(1, _FRAMES_AHEAD // game.decision_interval), slot=DRIVER_SLOT)
     actors = [new_actor(network, game.inputs, courses) for network in networks]
     owners, games = np.divmod(np.arange(len(networks) * len(courses)), len(courses))

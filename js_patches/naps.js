@@ -5,9 +5,10 @@ const { firstAhead, visible, SPEED_PLAY } = dinolab;
 class Nap {
   constructor(leeway) {
     this.leeway = leeway;
-    this.until = -0.5;
-    this.pixels = 0.5;
-    this.y = 0.5;
+    this.until = -Infinity;
+    this.pixels = NaN;
+    this.y = NaN;
+    // A number, since comparing the game's booleans costs a call.
     this.ducking = 0;
   }
 
@@ -27,7 +28,7 @@ class Nap {
   }
 
   end() {
-    this.until = -0.5;
+    this.until = -Infinity;
   }
 }
 
@@ -41,11 +42,11 @@ class Lookout {
   constructor() {
     this.first = null;
     this.second = null;
-    this.fastest = -0.5;
+    this.fastest = -Infinity;
     this.reshuffles = 0;
-    this.due = -0.5;
+    this.due = -Infinity;
     // The least distance that the course runs while an obstacle moves a pixel: some fly towards the dino.
-    this.runAPixel = 0.5;
+    this.runAPixel = NaN;
   }
 
   isDue(course) {

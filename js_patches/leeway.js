@@ -7,13 +7,13 @@ const { MOTIONS, leads } = dinolab;
 const STEEPNESS = { clamped: 1, identity: 1, relu: 1, sigmoid: 1.25, tanh: 2.5, logistic: 0.25 };
 // Far more than rounding can add to a value, for each unit of the weights that lead to it.
 const ROUNDING = 1e-5;
+const NO_RATES = MOTIONS.map(() => 0);
 
 /** How a value can change: by `least` to `most` for each pixel of each motion, and by `play` besides. */
 class Sway {
-  least = MOTIONS.map(() => 0);
-  most = MOTIONS.map(() => 0);
-
   constructor(bias) {
+    this.least = NO_RATES.slice();
+    this.most = NO_RATES.slice();
     this.play = ROUNDING * (1 + Math.abs(bias));
   }
 
@@ -36,19 +36,22 @@ class Sway {
   activated(activation) {
     const steepness = STEEPNESS[activation] ?? Infinity;
     const sway = new Sway(0);
-    sway.least = this.least.map((rate) => steepness * Math.min(rate, 0));
-    sway.most = this.most.map((rate) => steepness * Math.max(rate, 0));
+    for (let motion = 0; motion < MOTIONS.length; motion++) {
+      sway.least[motion] = steepness * Math.min(this.least[motion], 0);
+      sway.most[motion] = steepness * Math.max(this.most[motion], 0);
+    }
     sway.play += steepness * this.play;
     return sway;
   }
 }
 
 function graphOutputs({ nodes }, inputs) {
-  const sways = new Map(inputs.map((sway, index) => [-1 - index, sway]));
+  const sways = new Map();
+  const swayOf = (key) => (key < 0 ? inputs[-1 - key] : sways.get(key));
   for (const { key, bias, response, edges, activation, aggregation } of nodes) {
     if (aggregation !== "sum") return null;
     const drive = edges.reduce(
-      (sum, [source, weight]) => sum.add(sways.get(source), weight * response),
+      (sum, [source, weight]) => sum.add(swayOf(source), weight * response),
       new Sway(bias),
     );
     sways.set(key, drive.activated(activation));
@@ -77,10 +80,11 @@ function outputs(data, inputs) {
 /** One output. Obstacles only come nearer, so only the rates that lead towards its threshold count. */
 class Margin {
   constructor({ least, most, play }) {
-    const [fall, rise] = [least, most].map(([first, second]) => Math.abs(first + second));
+    const fall = Math.abs(least[0] + least[1]);
+    const rise = Math.abs(most[0] + most[1]);
     const dino = Math.max(-least[2], most[2]);
     this.play = play;
-    this.pixelsAUnit = Float64Array.of(fall, rise, fall + dino, rise + dino).map((rate) => 1 / rate);
+    this.pixelsAUnit = [1 / fall, 1 / rise, 1 / (fall + dino), 1 / (rise + dino)];
   }
 
   pixels(lead, airborne) {
@@ -100,8 +104,11 @@ class Leeway {
   }
 }
 
+const inputSways = new Map();
+
 /** Null for a network that has memory, or no bound. `changes` says how each of its inputs can change. */
 dinolab.leewayOf = (data, changes) => {
-  const sways = outputs(data, changes.map(Sway.ofInput));
+  if (!inputSways.has(changes)) inputSways.set(changes, changes.map(Sway.ofInput));
+  const sways = outputs(data, inputSways.get(changes));
   return sways?.every(({ play }) => play < Infinity) ? new Leeway(sways) : null;
 };

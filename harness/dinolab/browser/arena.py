@@ -28,6 +28,8 @@ _LEAST_NETWORKS_A_JOB = 16
 # Work is cut finer only while a job is worth its message. Work is counted in episodes times their cap.
 _WORK_A_LOCAL_JOB = 50_000
 _WORK_A_REMOTE_JOB = 1_000_000
+# Every job sends its networks again, and the page builds them again.
+_WORK_A_NETWORK = 16_000
 # Below this many games, a second browser's messages cost more than its work saves.
 _GAMES_A_BROWSER = 2048
 _AUDITED_SHARE = 0.05
@@ -72,6 +74,7 @@ class BrowserArena:
     ) -> Outcomes:
         play: Callable[..., Any] = page_driver.play
         worthwhile = _WORK_A_REMOTE_JOB if self.pool.launcher.options.remote else _WORK_A_LOCAL_JOB
+        worthwhile += _WORK_A_NETWORK * min(len(networks), _MOST_NETWORKS_A_JOB)
         work = len(networks) * len(courses) * cap
         jobs_a_worker = min(_MOST_JOBS_A_WORKER, math.ceil(work / worthwhile / self.pool.size))
         if self.driver == "python":

@@ -50,10 +50,7 @@ function graphOutputs({ nodes }, inputs) {
   const swayOf = (key) => (key < 0 ? inputs[-1 - key] : sways.get(key));
   for (const { key, bias, response, edges, activation, aggregation } of nodes) {
     if (aggregation !== "sum") return null;
-    const drive = edges.reduce(
-      (sum, [source, weight]) => sum.add(swayOf(source), weight * response),
-      new Sway(bias),
-    );
+    const drive = edges.reduce((sum, [source, weight]) => sum.add(swayOf(source), weight * response), new Sway(bias));
     sways.set(key, drive.activated(activation));
   }
   return [0, 1].map((key) => sways.get(key) ?? new Sway(0));

@@ -1,6 +1,7 @@
 """Windows, as a person meets them."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -122,6 +123,11 @@ def test_gifs_of_any_generation_need_no_display(quick_run):
         assert gif.n_frames == 20 and gif.height == 150
         assert len(gif.convert("RGB").getcolors()) > 3
     assert "The nearest is 6" in dinolab("replay", quick_run, "--generation", 99, status=2).stderr
+
+
+def test_a_file_whose_name_is_not_utf8_can_race():
+    shutil.copy(policy.pretrained()["neat"], name := os.fsdecode(b"caf\xe9.json"))
+    assert dinolab_json("replay", name, "idle", "--gif", "a.gif", "--seconds", 0.1, "--cap", 100)["scores"][0] == 100
 
 
 def test_a_person_records_with_real_keys_and_closing_the_window_loses_nothing(display):

@@ -16,6 +16,8 @@ from dinolab.nn.formats import Network
 from dinolab.settings import GameSettings
 
 _FRAMES_AHEAD = 32
+# A network holds a value for every node and every decision of a window.
+_MOST_DECISIONS_A_WINDOW = 16_384
 
 
 def play(
@@ -27,10 +29,11 @@ def play(
     wanted: Callable[[], bool],
 ) -> Outcomes | None:
     """Each episode reports a window of decisions ahead, which holds up to its first change of action."""
-    spec = GamesSpec(game, cap, ["state"], lookahead=max(1, _FRAMES_AHEAD // game.decision_interval), slot=DRIVER_SLOT)
     actors = [new_actor(network, game.inputs, courses) for network in networks]
     owners, games = np.divmod(np.arange(len(networks) * len(courses)), len(courses))
     held = np.zeros(len(games), np.uint8)
+    ahead = min(_FRAMES_AHEAD // game.decision_interval, _MOST_DECISIONS_A_WINDOW // len(games))
+    spec = GamesSpec(game, cap, ["state"], lookahead=max(1, ahead), slot=DRIVER_SLOT)
     answer = worker.ask(spec.open_message([*courses] * len(networks)))
     while len(games):
         if not wanted():

@@ -18,7 +18,8 @@ def flock(game: GameSettings, networks: Sequence[Network]) -> dict[str, Any]:
 
 def racer(game: GameSettings, network: Network, label: str, lane: int) -> dict[str, Any]:
     group = flock(game, [network])
-    group["runners"][0] |= {"label": label, "colour": _COLOURS[lane % len(_COLOURS)]}
+    # A file's name need not be valid UTF-8, and a message to the page must be.
+    group["runners"][0] |= {"label": label.encode(errors="replace").decode(), "colour": _COLOURS[lane % len(_COLOURS)]}
     return group
 
 

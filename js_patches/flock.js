@@ -4,14 +4,14 @@ const { game, Course, Dino, Observer, buildNetwork, directKeys, inputs, OBSTACLE
 const { Lookout, Nap, leewayOf } = dinolab;
 
 /** A network that has a leeway has no memory, so it is built once and serves on every course. */
-const BUILT = Symbol("kept on the network's data, where JSON does not see it");
+const shared = new WeakMap();
 
 function newDino(course, data, { size, changes }) {
-  if (data !== null && data[BUILT] === undefined) {
+  if (data !== null && !shared.has(data)) {
     const leeway = leewayOf(data, changes);
-    data[BUILT] = leeway && { leeway, network: buildNetwork(data, size, course.number) };
+    shared.set(data, leeway && { leeway, network: buildNetwork(data, size, course.number) });
   }
-  const known = data?.[BUILT];
+  const known = shared.get(data);
   const dino = new Dino(course.newTrex(), known?.network ?? buildNetwork(data, size, course.number), directKeys);
   if (known) dino.nap = new Nap(known.leeway);
   return dino;

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import neat
@@ -82,8 +83,16 @@ class GraphActor(Actor):
     def __init__(self, graph: formats.Graph, inputs: int, courses: Sequence[int]) -> None:
         self.threshold = graph["threshold"]
         self.recurrent = graph["recurrent"]
-        self.networks = [neat_network(graph, inputs) for _ in courses]
-        self.of_arrays = neat_network(graph, inputs, of_arrays=True)
+        self.graph, self.inputs, self.games = graph, inputs, len(courses)
+
+    # An actor uses only one of these two.
+    @cached_property
+    def networks(self) -> list[Any]:
+        return [neat_network(self.graph, self.inputs) for _ in range(self.games)]
+
+    @cached_property
+    def of_arrays(self) -> Any:
+        return neat_network(self.graph, self.inputs, of_arrays=True)
 
     def act(self, observations: Array, games: Array) -> list[int]:
         rows = zip(games.tolist(), observations.tolist(), strict=True)

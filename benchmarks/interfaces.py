@@ -10,9 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from dinolab.browser.discovery import discover
-from dinolab.browser.guard import Guard
-from dinolab.browser.webdriver import GuardedService
+from dinolab.browser.chrome.discovery import discover
+from dinolab.browser.chrome.guard import Guard
+from dinolab.browser.chrome.webdriver import GuardedService
 
 ROOT = Path(__file__).parents[1]
 # A seed and courses that no preset was tuned on.

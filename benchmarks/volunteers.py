@@ -13,13 +13,13 @@ from websockets import ConnectionClosed
 from websockets.asyncio.client import connect
 
 from dinolab import policy
-from dinolab.browser import page_driver
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.chrome import Chrome
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
-from dinolab.browser.volunteers import Host
-from dinolab.browser.worker import Worker
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.chrome.session import Chrome
+from dinolab.browser.drivers import page_driver
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.workers.pool import Pool
+from dinolab.browser.workers.volunteers import Host
+from dinolab.browser.workers.worker import Worker
 from dinolab.settings import GameSettings
 
 SIMULATED = 200

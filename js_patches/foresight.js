@@ -6,8 +6,8 @@ class Foresight extends Games {
   constructor(request) {
     super(request);
     // Row 0 is the present; the futures of row r are the rows 3r + 1 to 3r + 3.
-    this.resize((3 ** (request.foresight + 1) - 1) / 2);
-    this.depth = request.foresight;
+    this.resize((3 ** (request.tree_depth + 1) - 1) / 2);
+    this.depth = request.tree_depth;
     this.scouted = null;
   }
 

@@ -91,7 +91,7 @@ Object.assign(dinolab, { Games, RESTART, slots });
 dinolab.stepGames = (message) => slots[new DataView(message).getUint8(0)].step(message);
 
 requests.open_games = (request) => {
-  const Kind = request.foresight > 0 ? dinolab.Foresight : request.lookahead > 0 ? dinolab.Lookahead : Games;
+  const Kind = request.tree_depth > 0 ? dinolab.Foresight : request.speculation > 0 ? dinolab.Lookahead : Games;
   slots[request.slot] = new Kind(request);
   return slots[request.slot].reportAll();
 };

@@ -21,7 +21,7 @@ function bookmark(flock) {
 class Lookahead extends Games {
   constructor(request) {
     super(request);
-    this.depth = request.lookahead;
+    this.depth = request.speculation;
     this.running = this.flocks.map((flock) => ({ flock, goBack: null }));
   }
 

@@ -4,10 +4,10 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, settings
 
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.chrome import Chrome
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.chrome.session import Chrome
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.workers.pool import Pool
 from dinolab.settings import GameSettings
 from support import QUICK, train
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import psutil
 
-from dinolab.browser.options import BrowserOptions
-from dinolab.workflows import experiments
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.training import experiments
 from dinolab.workflows import train as training
 
 ROOT = Path(__file__).parents[1]

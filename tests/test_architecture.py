@@ -7,6 +7,7 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"workflows", "envs"},
+    {"training"},
     {"agents", "browser", "runs"},
     {"rewards"},
     {"arena"},

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dinolab import policy
-from dinolab.agents.neat.genomes import Nursery
+from dinolab.agents.neat.genomes import GenomeFactory
 from dinolab.agents.neat.settings import GenomeSettings
-from dinolab.browser.arena import BrowserArena
+from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.nn import formats
 from dinolab.nn.actors import new_actor
 from dinolab.nn.baselines import BASELINES
@@ -41,28 +41,28 @@ def generated_genome(seed, recurrent, exotic):
         aggregation_default="random" if exotic else "sum",
         aggregation_options=list(get_args(formats.Aggregation)),
     )
-    nursery = Nursery(settings.genome_config(11), seed)
-    with nursery.breeding():
-        genome = nursery.founder()
+    factory = GenomeFactory(settings.genome_config(11), seed)
+    with factory.breeding():
+        genome = factory.founder()
         for _ in range(25):
-            genome.mutate(nursery.genome_config)
-    return nursery, genome
+            genome.mutate(factory.genome_config)
+    return factory, genome
 
 
 @given(seed=st.integers(0, 2**32), recurrent=st.booleans(), exotic=st.booleans())
 def test_generated_genomes_give_neat_pythons_outputs(pool, seed, recurrent, exotic):
-    nursery, genome = generated_genome(seed, recurrent, exotic)
+    factory, genome = generated_genome(seed, recurrent, exotic)
     rows = np.random.default_rng(seed).uniform(-1, 1, (6, 11)).tolist()
-    theirs = (neat.nn.RecurrentNetwork if recurrent else neat.nn.FeedForwardNetwork).create(genome, nursery)
-    network = policy.Policy(game=GameSettings(), network=nursery.network(genome)).network
+    theirs = (neat.nn.RecurrentNetwork if recurrent else neat.nn.FeedForwardNetwork).create(genome, factory)
+    network = policy.Policy(game=GameSettings(), network=factory.network(genome)).network
     ours = pool.lease(1)[0].chrome.run(OUTPUTS_IN_PAGE, json.dumps([network, rows]))
     assert np.allclose(ours, [theirs.activate(row) for row in rows], rtol=1e-9, atol=1e-9)
 
 
 @given(seed=st.integers(0, 2**32))
 def test_a_graph_decides_on_many_observations_as_it_does_on_each(seed):
-    nursery, genome = generated_genome(seed, recurrent=False, exotic=True)
-    actor = new_actor(nursery.network(genome), 11, range(3))
+    factory, genome = generated_genome(seed, recurrent=False, exotic=True)
+    actor = new_actor(factory.network(genome), 11, range(3))
     windows, games = np.random.default_rng(seed).uniform(-1, 1, (3, 20, 11)).astype(np.float32), np.arange(3)
     singly = np.transpose([actor.act(windows[:, step], games) for step in range(20)])
     assert (actor.follow(windows, games, held=np.zeros(3)) == singly).all()

@@ -108,7 +108,7 @@ def test_misuse_raises_clear_errors():
 
 
 def test_games_survive_the_loss_of_their_browsers(monkeypatch):
-    monkeypatch.setattr("dinolab.browser.games._SNAPSHOT_SECONDS", 0.1)
+    monkeypatch.setattr("dinolab.browser.drivers.games._SNAPSHOT_SECONDS", 0.1)
     actions = np.random.default_rng(1).integers(3, size=(300, 4))
     settings = {"observation": "pixels", "pixels": (60, 15), "frame_skip": 4, "reaction_delay": 50, "workers": 2}
     with vector(4, **settings) as env:

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dinolab.browser import guard
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.options import BrowserOptions, default_workers
-from dinolab.browser.pool import Pool
-from dinolab.browser.scheduler import MOST_ATTEMPTS
+from dinolab.browser.chrome import guard
+from dinolab.browser.chrome.options import BrowserOptions, default_workers
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.workers.pool import Pool
+from dinolab.browser.workers.scheduler import MOST_ATTEMPTS
 from dinolab.errors import BrowserFault, DinolabError
 from dinolab.nn.baselines import SCRIPTED
 from dinolab.policy import Policy

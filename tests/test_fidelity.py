@@ -8,11 +8,11 @@ import pytest
 import rjsmin
 
 from dinolab import policy
-from dinolab.browser import fidelity
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
-from dinolab.browser.worker import request
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.transport.protocol import request
+from dinolab.browser.workers import fidelity
+from dinolab.browser.workers.pool import Pool
 from dinolab.errors import DinolabError
 from dinolab.nn.baselines import IDLE, RANDOM, SCRIPTED
 from dinolab.settings import GameSettings

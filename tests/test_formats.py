@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dinolab import demonstrations, policy
-from dinolab.browser.arena import BrowserArena
+from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.errors import BadInput
 from dinolab.settings import GameSettings
 from dinolab.workflows.train import resume

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dinolab.agents.dqn.qnetwork import QNetwork
-from dinolab.agents.dqn.replay import Batch
+from dinolab.agents.dqn.replay_buffer import Batch
 from dinolab.agents.dqn.settings import DqnSettings
 from dinolab.agents.imitation.student import key_loss
 from dinolab.nn import lstm

@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dinolab import demonstrations, policy
-from dinolab.browser.discovery import discover
+from dinolab.browser.chrome.discovery import discover
 from dinolab.cli import main
 from dinolab.errors import BadInput
 from dinolab.nn.baselines import SCRIPTED
 from dinolab.settings import GameSettings
-from dinolab.workflows import experiments
+from dinolab.training import experiments
 from support import FIXTURES, dinolab, dinolab_json
 
 POLICY = policy.Policy(game=GameSettings(), network=SCRIPTED).model_dump_json(indent=1)

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from dinolab import courses
 from dinolab.agents import selection
-from dinolab.agents.dqn.replay import Replay
-from dinolab.agents.imitation.student import ImitationSettings, Lessons, Student
+from dinolab.agents.dqn.replay_buffer import ReplayBuffer
+from dinolab.agents.imitation.student import Dataset, ImitationSettings, Student
 from dinolab.agents.neat.continuous import AgeQueue, geometric_place, rank_place
 from dinolab.agents.neat.generational import Neat, fitness, restart_is_due
 from dinolab.agents.neuroevolution import FixedTopology, mutate, swap_crossover
 from dinolab.demonstrations import Episode
 from dinolab.rewards import REWARDS
-from dinolab.workflows import experiments
+from dinolab.training import experiments
 
 seeds = st.integers(0, 2**32)
 DRAWS = 40_000
@@ -112,7 +112,7 @@ def test_neat_keeps_its_population_and_leaves_the_global_generator_alone(trouble
 @given(seeds, st.integers(1, 4), st.integers(8, 60))
 def test_replay_returns_match_a_plain_calculation(seed, n_step, moments):
     rng = np.random.default_rng(seed)
-    replay = Replay(capacity=20 * 2, games=2, width=2, n_step=n_step, discount=0.9)
+    replay = ReplayBuffer(capacity=20 * 2, games=2, width=2, n_step=n_step, discount=0.9)
     rewards, crashed, ended = rng.random((moments, 2)), *np.zeros((2, moments + 1, 2), bool)
     for now in range(moments):
         playing = ~ended[now - 1]
@@ -146,9 +146,9 @@ def test_rare_key_presses_are_drawn_often_and_stretches_stay_in_their_episode():
     episode = Episode(
         course=0, player="policy", milliseconds=1e5, end="stop", observations=[[0]] * 5000, actions=actions
     )
-    student = Student(ImitationSettings(batch=2000), Lessons.of([episode, episode]), 0)
+    student = Student(ImitationSettings(batch=2000), Dataset.of([episode, episode]), 0)
     indices = student.stretches()
-    assert student.lessons.actions[indices].any(axis=0).mean() > 0.2
+    assert student.dataset.actions[indices].any(axis=0).mean() > 0.2
     assert np.array_equal(indices[0] // 5000, indices[-1] // 5000)
 
 

@@ -9,12 +9,12 @@ import numpy as np
 import psutil
 import pytest
 
-from dinolab.browser import pages
-from dinolab.browser.discovery import discover
-from dinolab.browser.guard import Guard
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
-from dinolab.browser.webdriver import GuardedService
+from dinolab.browser.chrome.discovery import discover
+from dinolab.browser.chrome.guard import Guard
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.chrome.webdriver import GuardedService
+from dinolab.browser.workers import pages
+from dinolab.browser.workers.pool import Pool
 from support import QUICK, alive, course_of, dinolab, eventually, running, sets
 
 

@@ -8,13 +8,12 @@ import numpy as np
 import pytest
 
 from dinolab import courses, rewards
-from dinolab.agents import gate
 from dinolab.agents.learner import Progress
-from dinolab.browser.arena import BrowserArena
+from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.errors import BadInput, DinolabError
 from dinolab.nn.baselines import SCRIPTED
 from dinolab.policy import Policy
-from dinolab.workflows import experiments
+from dinolab.training import experiments, gate
 from dinolab.workflows.train import resume
 from support import QUICK, course_of, dinolab, dinolab_json, session, sets, train
 

@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 
 from dinolab import demonstrations, policy
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.untouched import untouched_game
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.display.untouched import untouched_game
 from dinolab.settings import GameSettings
 from support import QUICK, click, course_of, dinolab, dinolab_json, eventually, parts_of, running, sets, text_of
 

@@ -9,7 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from dinolab.browser.volunteers import Host
+from dinolab.browser.workers.volunteers import Host
 from dinolab.nn.baselines import SCRIPTED
 from support import QUICK, click, course_of, eventually, running, sets, text_of, train
 

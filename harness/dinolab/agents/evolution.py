@@ -1,4 +1,4 @@
-"""The loop that generational learners share: race the population, then breed the next."""
+"""The loop that generational learners share: score the population, then breed the next."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -8,19 +8,19 @@ from numpy.typing import NDArray
 
 from dinolab import courses
 from dinolab.agents.learner import Progress, Saved, Show
-from dinolab.agents.race import Drills, Race, RaceSettings
+from dinolab.agents.scoring import Drills, Scoring, ScoringSettings
 from dinolab.arena import Arena
 from dinolab.nn import formats
 from dinolab.nn.formats import Network
 from dinolab.settings import Experiment
 
-# A leader that crashed in its race still meets the gate this often, so that every run has a champion.
+# A leader that crashed in its rounds still meets the gate this often, so that every run has a champion.
 _GENERATIONS_BETWEEN_CANDIDATES = 10
 _SHOWN_COURSES = 16
 
 
 class EvolutionSettings(Experiment):
-    race: RaceSettings
+    race: ScoringSettings
 
 
 class Breeder(Protocol):
@@ -51,7 +51,7 @@ class Evolution:
 
     def step(self) -> Progress:
         networks = self.breeder.networks()
-        result = Race(self.arena, networks, self.settings.race).run(self.drills, self.settings.seed, self.generation)
+        result = Scoring(self.arena, networks, self.settings.race).run(self.drills, self.settings.seed, self.generation)
         self.drills = result.drills
         self.ranked = [networks[index] for index in result.ranking]
         metrics = {

@@ -12,7 +12,7 @@ from dinolab.errors import BadInput
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from dinolab.browser.options import BrowserOptions
+    from dinolab.browser.chrome.options import BrowserOptions
     from dinolab.workflows.train import Session
 
 ModelT = TypeVar("ModelT", bound="BaseModel")
@@ -30,13 +30,13 @@ def _options(model: type[ModelT], arguments: Namespace) -> ModelT:
 
 
 def _browsers(arguments: Namespace) -> "BrowserOptions":
-    from dinolab.browser.options import BrowserOptions
+    from dinolab.browser.chrome.options import BrowserOptions
 
     return _options(BrowserOptions, arguments)
 
 
 def _session(arguments: Namespace, out: Output) -> "Session":
-    from dinolab.workflows.host import Hosting
+    from dinolab.training.host import Hosting
     from dinolab.workflows.train import Session
 
     hosts = any(getattr(arguments, name, None) for name in ("host", "listen", "public_url", "wait"))
@@ -54,14 +54,16 @@ def _session(arguments: Namespace, out: Output) -> "Session":
 
 
 def _train(arguments: Namespace, out: Output) -> None:
-    from dinolab.workflows import experiments, train
+    from dinolab.training import experiments
+    from dinolab.workflows import train
 
     changes = experiments.parse_changes(arguments.set) | _given(arguments, "seed", "driver")
     train.train(experiments.load(arguments.name, changes), _session(arguments, out), arguments.out)
 
 
 def _resume(arguments: Namespace, out: Output) -> None:
-    from dinolab.workflows import experiments, train
+    from dinolab.training import experiments
+    from dinolab.workflows import train
 
     train.resume(arguments.run, experiments.parse_changes(arguments.set), _session(arguments, out))
 
@@ -106,7 +108,8 @@ def _play(arguments: Namespace, out: Output) -> None:
 def _record(arguments: Namespace, out: Output) -> None:
     from dinolab import policy
     from dinolab.agents.imitation import Settings
-    from dinolab.workflows import experiments, record
+    from dinolab.training import experiments
+    from dinolab.workflows import record
 
     changes = experiments.parse_changes(arguments.set) | _given(arguments, "seed")
     own = experiments.load("imitation", experiments.merged(changes, {"imitation": _given(arguments, "minutes")}))
@@ -136,7 +139,8 @@ def _report(arguments: Namespace, out: Output) -> None:
 
 def _compare(arguments: Namespace, out: Output) -> None:
     from dinolab.settings import Trial
-    from dinolab.workflows import compare, experiments
+    from dinolab.training import experiments
+    from dinolab.workflows import compare
 
     def describe(result: output.Result) -> str:
         return f"\n{output.columns([compare.HEADINGS, *map(compare.cells, result['rows'])])}\nWrote {result['report']}"
@@ -148,7 +152,8 @@ def _compare(arguments: Namespace, out: Output) -> None:
 
 
 def _list(arguments: Namespace, out: Output) -> None:
-    from dinolab.workflows import catalogue, experiments
+    from dinolab.training import experiments
+    from dinolab.workflows import catalogue
 
     if not arguments.name:
         return out.result(catalogue.catalogue(), output.catalogue)

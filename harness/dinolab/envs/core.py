@@ -12,19 +12,19 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from dinolab import courses
-from dinolab.browser.arena import browsers_for
-from dinolab.browser.games import BrowserGames
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
-from dinolab.browser.protocol import GamesSpec
-from dinolab.browser.screen import Screen
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.display.screen import Screen
+from dinolab.browser.drivers.arena import browsers_for
+from dinolab.browser.drivers.games import BrowserGames
+from dinolab.browser.transport.protocol import GamesSpec
+from dinolab.browser.workers.pool import Pool
 from dinolab.errors import BadInput
 from dinolab.rewards import REWARDS, RewardName
 from dinolab.settings import MOST_GAMES, Cap, GameSettings, Whole, checked
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": 60}
 _BOUND = 12
-_LONGEST_FORESEEN_STEP = 16
+_LONGEST_TREE_STEP = 16
 _MOST_PIXELS_A_STEP = 2**28
 _PICTURES_A_BROWSER = 8
 
@@ -50,7 +50,7 @@ def course_number(seed: Any) -> int:
 class Core:
     """Browsers start at the first reset, so an environment that is only inspected costs nothing."""
 
-    def __init__(self, keywords: dict[str, Any], facts: Sequence[str], foresight: int = 0) -> None:
+    def __init__(self, keywords: dict[str, Any], facts: Sequence[str], tree_depth: int = 0) -> None:
         passed_on = set(GameSettings.model_fields) - {"observation", "decision_interval"}
         game = {key: keywords.pop(key) for key in passed_on if key in keywords}
         self.settings = own = checked(EnvSettings, keywords, "DinoLab-v0")
@@ -63,7 +63,7 @@ class Core:
             list(dict.fromkeys(["state", *facts, *self.reward.facts, *["time"] * (own.render_mode == "human")])),
             picture=picture,
             scenery=own.render_mode is not None,
-            foresight=0 if picture or own.render_mode or own.frame_skip > _LONGEST_FORESEEN_STEP else foresight,
+            tree_depth=0 if picture or own.render_mode or own.frame_skip > _LONGEST_TREE_STEP else tree_depth,
         )
         if picture and math.prod(picture) * own.num_envs > _MOST_PIXELS_A_STEP:
             raise BadInput(f"DinoLab-v0: pixels times num_envs is over {_MOST_PIXELS_A_STEP:,}, the limit.")

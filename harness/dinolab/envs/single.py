@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from dinolab import courses
 from dinolab.arena import CAPPED, CRASHED, View
-from dinolab.browser.foresight import DEPTH, ForeseenGame
-from dinolab.browser.games import BrowserGames
-from dinolab.browser.protocol import RESTART
+from dinolab.browser.drivers.action_tree import DEPTH, ActionTreeGame
+from dinolab.browser.drivers.games import BrowserGames
+from dinolab.browser.transport.protocol import RESTART
 from dinolab.envs.core import METADATA, Core, course_number
 from dinolab.errors import BadInput
 
@@ -41,7 +41,7 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
         self.action_space = gymnasium.spaces.Discrete(3)
         self._course: int | None = None
         self._ended = False
-        self._game: BrowserGames | ForeseenGame
+        self._game: BrowserGames | ActionTreeGame
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -56,7 +56,7 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
         self._ended = False
         if not self._core.games:
             games = self._core.start([self._course])
-            self._game = ForeseenGame(games) if games.spec.foresight else games
+            self._game = ActionTreeGame(games) if games.spec.tree_depth else games
         return self._answer(self._game.step_codes(bytes([RESTART]), struct.pack("<d", self._course)))
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dinolab import courses
 from dinolab.arena import CAPPED, CRASHED, RUNNING, View
-from dinolab.browser.protocol import WAIT
+from dinolab.browser.transport.protocol import WAIT
 from dinolab.envs.core import METADATA, Core, course_number
 from dinolab.errors import BadInput
 

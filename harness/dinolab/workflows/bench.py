@@ -12,10 +12,10 @@ import numpy as np
 import psutil
 
 from dinolab import policy
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
-from dinolab.browser.worker import request
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.transport.protocol import request
+from dinolab.browser.workers.pool import Pool
 from dinolab.nn.formats import Graph
 from dinolab.settings import GameSettings
 

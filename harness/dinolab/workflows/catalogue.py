@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from dinolab import policy
 from dinolab.nn.baselines import BASELINES
 from dinolab.runs.directory import RUNS
-from dinolab.workflows import experiments
+from dinolab.training import experiments
 
 
 def catalogue() -> dict[str, Any]:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from dinolab import courses, files, policy
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.workers.pool import Pool
 from dinolab.errors import BadInput
 from dinolab.nn import formats
 from dinolab.nn.baselines import BASELINES
@@ -20,7 +20,8 @@ from dinolab.runs.directory import RunDirectory, slug
 from dinolab.runs.markup import Markup, card, page, table, tag
 from dinolab.runs.progress import number
 from dinolab.settings import Experiment, Trial
-from dinolab.workflows import evaluate, experiments, train
+from dinolab.training import experiments
+from dinolab.workflows import evaluate, train
 
 Result = dict[str, Any]
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from dinolab.browser.chrome import has_display
-from dinolab.browser.discovery import discover
-from dinolab.browser.fidelity import TESTED_FINGERPRINT
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
+from dinolab.browser.chrome.discovery import discover
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.chrome.session import has_display
+from dinolab.browser.workers.fidelity import TESTED_FINGERPRINT
+from dinolab.browser.workers.pool import Pool
 
 
 def examine(options: BrowserOptions) -> Iterator[tuple[str, str]]:

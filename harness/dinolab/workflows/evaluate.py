@@ -10,9 +10,9 @@ from pydantic import Field
 
 from dinolab import courses
 from dinolab.arena import OBSTACLES, Arena, Outcomes
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.workers.pool import Pool
 from dinolab.policy import Policy
 from dinolab.settings import MOST_COURSES, Driver, Trial, Whole
 

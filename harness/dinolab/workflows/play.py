@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from dinolab.browser.chrome import has_display
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.untouched import Standing, untouched_game
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.chrome.session import has_display
+from dinolab.browser.display.untouched import Standing, untouched_game
 from dinolab.errors import BrowserFault
 from dinolab.policy import Policy
 

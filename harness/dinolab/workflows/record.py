@@ -11,18 +11,18 @@ from threadpoolctl import threadpool_limits
 
 from dinolab import courses, demonstrations
 from dinolab.agents.imitation.sources import taught
-from dinolab.agents.imitation.student import ImitationSettings, Lessons, Student
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
-from dinolab.browser.viewer import Viewer
+from dinolab.agents.imitation.student import Dataset, ImitationSettings, Student
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.display.viewer import Viewer
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.workers.pool import Pool
 from dinolab.demonstrations import Episode, Recording
 from dinolab.nn.baselines import IDLE
 from dinolab.policy import Policy
+from dinolab.runs import shows
 from dinolab.settings import MOST_SCORE, GameSettings, checked
-from dinolab.workflows import shows
 
-_LESSON_SECONDS = 0.8
+_TRAINING_SECONDS = 0.8
 _log = logging.getLogger("dinolab")
 
 
@@ -47,7 +47,7 @@ def record_teacher(
     return _summary(path, "policy", episodes)
 
 
-class _Lesson:
+class _Session:
     """A person's session. Pieces are written as they arrive; the bot studies between the arrivals."""
 
     def __init__(self, recording: Recording, game: GameSettings, settings: ImitationSettings) -> None:
@@ -68,10 +68,10 @@ class _Lesson:
 
     def study(self) -> None:
         """Take in all that has been played, with the inputs scaled afresh only the first time."""
-        lessons = Lessons.of(self.episodes)
-        self.student = self.student or Student(self.settings, lessons, seed=0)
-        self.student.take(lessons)
-        deadline = time.monotonic() + _LESSON_SECONDS
+        dataset = Dataset.of(self.episodes)
+        self.student = self.student or Student(self.settings, dataset, seed=0)
+        self.student.take(dataset)
+        deadline = time.monotonic() + _TRAINING_SECONDS
         while time.monotonic() < deadline:
             self.student.learn()
 
@@ -101,27 +101,27 @@ def record_person(
     with Pool(options, useful=1) as pool:
         pool.lease(1)
     with demonstrations.recording(path, game) as recording, threadpool_limits(1):
-        lesson = _Lesson(recording, game, settings)
+        session = _Session(recording, game, settings)
         title = f"recording to {path}"
 
         def attend() -> bool:
-            if not lesson.endings.empty():
-                lesson.endings.get()
-                if lesson.episodes:
-                    lesson.study()
-                viewer.publish(lesson.show(title))
+            if not session.endings.empty():
+                session.endings.get()
+                if session.episodes:
+                    session.study()
+                viewer.publish(session.show(title))
             # Practice goes on during play, lightly enough to leave the game smooth.
-            for _ in range(5 if lesson.student else 0):
-                assert lesson.student
-                lesson.student.learn()
+            for _ in range(5 if session.student else 0):
+                assert session.student
+                session.student.learn()
             return False
 
         try:
-            with Viewer(pool.launcher.game, lesson.hear) as viewer:
-                viewer.publish(lesson.show(title))
+            with Viewer(pool.launcher.game, session.hear) as viewer:
+                viewer.publish(session.show(title))
                 viewer.open(options)
                 _log.info("Recording. Close the window to finish.")
                 viewer.wait(attend)
         finally:
-            lesson.close()
-    return _summary(path, "person", lesson.episodes)
+            session.close()
+    return _summary(path, "person", session.episodes)

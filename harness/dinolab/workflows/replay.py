@@ -8,16 +8,17 @@ from PIL import Image
 from pydantic import Field
 
 from dinolab import courses, files, policy
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
-from dinolab.browser.viewer import Viewer
-from dinolab.browser.worker import Worker, request
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.display.viewer import Viewer
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.transport.protocol import request
+from dinolab.browser.workers.pool import Pool
+from dinolab.browser.workers.worker import Worker
 from dinolab.errors import BadInput
 from dinolab.policy import Policy
+from dinolab.runs import shows
 from dinolab.runs.directory import RunDirectory
 from dinolab.settings import Cap, Number, Section, Timing, Whole, checked
-from dinolab.workflows import shows
 from dinolab.workflows.evaluate import note_other_game
 
 _MOST_RACERS = 12

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 
-from dinolab.browser import discovery
+from dinolab.browser.chrome import discovery
 from dinolab.errors import DinolabError
 
 _log = logging.getLogger("dinolab")

@@ -12,9 +12,9 @@ from typing import Any, TextIO
 from threadpoolctl import threadpool_limits
 
 from dinolab import courses, files
-from dinolab.browser.arena import BrowserArena
-from dinolab.browser.options import BrowserOptions
-from dinolab.browser.pool import Pool
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.workers.pool import Pool
 from dinolab.errors import BadInput
 from dinolab.policy import Policy
 from dinolab.runs.checkpoint import Checkpoint
@@ -22,11 +22,12 @@ from dinolab.runs.directory import RunDirectory
 from dinolab.runs.progress import progress_display
 from dinolab.runs.tensorboard import require_tensorboard, tensorboard_log
 from dinolab.settings import Experiment
-from dinolab.workflows import evaluate, experiments
-from dinolab.workflows.host import Hosting, Newsroom, hosted, require_hostable
-from dinolab.workflows.interrupts import deferred_interrupts
-from dinolab.workflows.trainer import Observer, RunState, Trainer
-from dinolab.workflows.watch import Watch
+from dinolab.training import experiments
+from dinolab.training.host import Hosting, ProgressFeed, hosted, require_hostable
+from dinolab.training.interrupts import deferred_interrupts
+from dinolab.training.trainer import Observer, RunState, Trainer
+from dinolab.training.watch import Watch
+from dinolab.workflows import evaluate
 
 Summary = dict[str, Any]
 
@@ -118,13 +119,13 @@ def _carry_out(
         experiment, arena, checkpoint and checkpoint.learner
     )
     state = RunState(**checkpoint.run) if checkpoint else RunState({}, pool.fingerprint)
-    newsroom = stack.enter_context(hosted(pool, session.hosting)) if session.hosting else None
+    feed = stack.enter_context(hosted(pool, session.hosting)) if session.hosting else None
     trainer = Trainer(experiment, open_run(), arena, learner, state, started)
     run = trainer.run
     _log.info("Training %s with seed %d in %d browsers, into %s", experiment.name, experiment.seed, pool.size, run.path)
     try:
-        watch = _train(trainer, pool, session, newsroom, stack)
-        summary = _summarise(trainer, pool, newsroom)
+        watch = _train(trainer, pool, session, feed, stack)
+        summary = _summarise(trainer, pool, feed)
     except KeyboardInterrupt:
         if state.champion:
             _log.info("Stopped. The champion so far is %s", run.champion)
@@ -140,7 +141,7 @@ def _carry_out(
     return summary
 
 
-def _train(trainer: Trainer, pool: Pool, session: Session, newsroom: Newsroom | None, outer: ExitStack) -> Watch | None:
+def _train(trainer: Trainer, pool: Pool, session: Session, feed: ProgressFeed | None, outer: ExitStack) -> Watch | None:
     trainer.rewind()
     watch = None
     if session.windows:
@@ -148,7 +149,7 @@ def _train(trainer: Trainer, pool: Pool, session: Session, newsroom: Newsroom | 
         outer.enter_context(watch.viewer).free = session.run_free
         watch.viewer.open(session.browsers, session.windows)
     with ExitStack() as stack, deferred_interrupts() as pool.interrupted:
-        observers: list[Observer] = [newsroom] if newsroom else []
+        observers: list[Observer] = [feed] if feed else []
         if session.progress:
             display = progress_display(session.progress, trainer.learner.step_name, len(trainer.experiment.gate))
             observers.append(stack.enter_context(display))
@@ -160,7 +161,7 @@ def _train(trainer: Trainer, pool: Pool, session: Session, newsroom: Newsroom | 
     return watch
 
 
-def _summarise(trainer: Trainer, pool: Pool, newsroom: Newsroom | None) -> Summary:
+def _summarise(trainer: Trainer, pool: Pool, feed: ProgressFeed | None) -> Summary:
     experiment, run, state = trainer.experiment, trainer.run, trainer.state
     return {
         "solved": trainer.solved,
@@ -176,5 +177,5 @@ def _summarise(trainer: Trainer, pool: Pool, newsroom: Newsroom | None) -> Summa
         "workers": pool.size,
         "test": evaluate.score(trainer.arena, Policy.load(run.champion), experiment.test),
         "browsers_replaced": pool.replaced,
-        **({"volunteers": newsroom.host.roster()} if newsroom else {}),
+        **({"volunteers": feed.host.roster()} if feed else {}),
     }

@@ -6,7 +6,7 @@ import numpy as np
 
 from dinolab import courses
 from dinolab.agents.dqn.qnetwork import QNetwork, require_finite
-from dinolab.agents.dqn.replay import Replay
+from dinolab.agents.dqn.replay_buffer import ReplayBuffer
 from dinolab.agents.dqn.settings import Settings
 from dinolab.agents.learner import Progress, Saved, Show
 from dinolab.arena import CRASHED, RUNNING, Arena
@@ -19,7 +19,7 @@ from dinolab.settings import Trial
 _SCALING_MOMENTS = 1000
 _SCALING_GAMES = 64
 _HEALTH_SAMPLE = 2048
-_NO_WHIM = -1
+_GREEDY = -1
 
 
 class Learner:
@@ -35,7 +35,7 @@ class Learner:
             self.courses.tolist(), own.cap, ["score", "frames", *self.reward.facts], game=game
         )
         self.window = Window(own.games, settings.game.inputs, len(own.action_weights), own.history, np.float32)
-        self.replay = Replay(own.replay, own.games, self.window.width, own.n_step, own.discount)
+        self.replay = ReplayBuffer(own.replay, own.games, self.window.width, own.n_step, own.discount)
         layers = Layers.stacked(settings.widths, np.float32)
         layers.randomize(self.rng)
         layers.weights[-1] *= 0.1
@@ -44,7 +44,7 @@ class Learner:
         self.age = self.steps = 0
         self.action_odds = np.cumsum(own.action_weights)[:-1] / sum(own.action_weights)
         self.calm = np.geomspace(1, 1 / own.epsilon_spread, own.games)
-        self.whims = np.full(own.games, _NO_WHIM)
+        self.exploring = np.full(own.games, _GREEDY)
         self.scores: list[float] = []
         self.frames = 0.0
         if saved:
@@ -64,11 +64,11 @@ class Learner:
         greedy = self.q.values(self.q.online, states).argmax(axis=1)
         epsilons, hold = self.epsilons(), self.settings.random_hold
         ending, starting = self.rng.random((2, len(greedy)))
-        self.whims[ending < 1 / hold] = _NO_WHIM
-        # At this rate, whims fill a share epsilon of all decisions.
-        starts = (self.whims == _NO_WHIM) & (starting < epsilons / (hold * (1 - epsilons) + epsilons))
-        self.whims[starts] = self.random_actions()[starts]
-        return np.where(self.whims == _NO_WHIM, greedy, self.whims)
+        self.exploring[ending < 1 / hold] = _GREEDY
+        # At this rate, random actions fill a share epsilon of all decisions.
+        starts = (self.exploring == _GREEDY) & (starting < epsilons / (hold * (1 - epsilons) + epsilons))
+        self.exploring[starts] = self.random_actions()[starts]
+        return np.where(self.exploring == _GREEDY, greedy, self.exploring)
 
     def play(self, actions: Array) -> Array:
         """Step every game; those that had ended start a new course instead. Returns which were playing."""
@@ -162,13 +162,13 @@ class Learner:
 
     def save(self) -> Saved:
         own = {"counts": [self.age, self.steps], "scaling": self.scaling, "rng": self.rng.bit_generator.state}
-        games = {"courses": self.courses, "past": self.window.past, "whims": self.whims, "games": self.games.save()}
+        games = {"courses": self.courses, "past": self.window.past, "whims": self.exploring, "games": self.games.save()}
         return own | games | self.q.save() | self.replay.save()
 
     def restore(self, saved: Saved) -> None:
         self.age, self.steps = saved["counts"]
         self.scaling, self.rng.bit_generator.state = saved["scaling"], saved["rng"]
-        self.courses, self.window.past, self.whims = saved["courses"], saved["past"], saved["whims"]
+        self.courses, self.window.past, self.exploring = saved["courses"], saved["past"], saved["whims"]
         self.games.restore(saved["games"])
         self.q.restore(saved)
         self.replay.restore(saved)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dinolab.agents.dqn.replay import Batch
+from dinolab.agents.dqn.replay_buffer import Batch
 from dinolab.agents.dqn.settings import DqnSettings
 from dinolab.errors import DinolabError
 from dinolab.nn import dense

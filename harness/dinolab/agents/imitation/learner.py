@@ -4,7 +4,7 @@ import numpy as np
 
 from dinolab import courses
 from dinolab.agents.imitation.sources import gather
-from dinolab.agents.imitation.student import ImitationSettings, Lessons, Student
+from dinolab.agents.imitation.student import Dataset, ImitationSettings, Student
 from dinolab.agents.learner import Progress, Saved, Show
 from dinolab.arena import Arena
 from dinolab.settings import Experiment
@@ -24,12 +24,12 @@ class Learner:
         self.settings = own = settings.imitation
         self.arena = arena
         self.courses = courses.training(settings.seed, _WATCHED_COURSES, 0)
-        lessons = (
-            Lessons(*map(saved.__getitem__, Lessons._fields))
+        dataset = (
+            Dataset(*map(saved.__getitem__, Dataset._fields))
             if saved
-            else Lessons.of(gather(arena, own, settings.seed))
+            else Dataset.of(gather(arena, own, settings.seed))
         )
-        self.student = Student(own, lessons, settings.seed)
+        self.student = Student(own, dataset, settings.seed)
         if saved:
             self.student.restore(saved)
 

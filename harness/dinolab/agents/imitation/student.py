@@ -36,7 +36,7 @@ class ImitationSettings(Section):
     learning_rate_halflife: Whole = Field(3000, ge=1, description="Updates until the rate is half.")
 
 
-class Lessons(NamedTuple):
+class Dataset(NamedTuple):
     """Episodes end to end."""
 
     observations: Array
@@ -45,7 +45,7 @@ class Lessons(NamedTuple):
     beginnings: Array
 
     @classmethod
-    def of(cls, episodes: Iterable[Episode]) -> "Lessons":
+    def of(cls, episodes: Iterable[Episode]) -> "Dataset":
         observations, actions, lengths = [], [], []
         for episode in episodes:
             lengths.append(length := _worth_copying(episode))
@@ -69,23 +69,23 @@ def key_loss(logits: Array, actions: Array) -> tuple[float, Array]:
 
 
 class Student:
-    def __init__(self, settings: ImitationSettings, lessons: Lessons, seed: int) -> None:
+    def __init__(self, settings: ImitationSettings, dataset: Dataset, seed: int) -> None:
         self.settings = settings
         self.rng = np.random.default_rng(seed)
-        self.scaling = fit_scaling(lessons.observations, squash=False)
-        self.layers = lstm.new_layers(lessons.observations.shape[1], settings.cells, 2, np.float32)
+        self.scaling = fit_scaling(dataset.observations, squash=False)
+        self.layers = lstm.new_layers(dataset.observations.shape[1], settings.cells, 2, np.float32)
         self.layers.randomize(self.rng)
         # Memory starts short, so that it does not drift over episodes far longer than the window.
         self.layers.biases[0][settings.cells : 2 * settings.cells] = -3
         self.gradient = self.layers.copy()
         self.optimizer = Adam(self.layers.vector)
         self.updates = 0
-        self.take(lessons)
+        self.take(dataset)
 
-    def take(self, lessons: Lessons) -> None:
-        self.lessons = lessons
-        self.inputs = scale(lessons.observations, self.scaling).astype(np.float32)
-        self.key_changes = np.flatnonzero(np.diff(lessons.actions, prepend=255))
+    def take(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.inputs = scale(dataset.observations, self.scaling).astype(np.float32)
+        self.key_changes = np.flatnonzero(np.diff(dataset.actions, prepend=255))
 
     def stretches(self) -> Array:
         """Indices shaped (time, batch). Key presses are rare, so they are drawn more often than they occur."""
@@ -93,12 +93,12 @@ class Student:
         near_change = self.rng.choice(self.key_changes, own.batch) + self.rng.integers(own.window, size=own.batch)
         anywhere = self.rng.integers(count, size=own.batch)
         ends = np.where(self.rng.random(own.batch) < own.key_change_share, np.minimum(near_change, count - 1), anywhere)
-        return np.maximum(ends + np.arange(1 - own.window, 1)[:, None], self.lessons.beginnings[ends])
+        return np.maximum(ends + np.arange(1 - own.window, 1)[:, None], self.dataset.beginnings[ends])
 
     def learn(self) -> float:
         indices = self.stretches()
         logits, steps = lstm.forward(self.layers, self.inputs.take(indices, axis=0).transpose(0, 2, 1))
-        loss, slopes = key_loss(logits, self.lessons.actions[indices])
+        loss, slopes = key_loss(logits, self.dataset.actions[indices])
         lstm.backward(self.layers, steps, slopes, self.gradient)
         self.gradient.vector += self.settings.l2 * self.layers.vector
         self.updates += 1
@@ -111,7 +111,7 @@ class Student:
         return Lstm(kind="lstm", scaling=self.scaling, gates=gates, head=head)
 
     def save(self) -> dict[str, Any]:
-        arrays = {"weights": self.layers.vector, "moments": self.optimizer.moments, **self.lessons._asdict()}
+        arrays = {"weights": self.layers.vector, "moments": self.optimizer.moments, **self.dataset._asdict()}
         return {"updates": self.updates, "rng": self.rng.bit_generator.state, **arrays}
 
     def restore(self, saved: dict[str, Any]) -> None:

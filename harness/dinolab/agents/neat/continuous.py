@@ -15,7 +15,7 @@ from pydantic import Field
 
 from dinolab import courses
 from dinolab.agents.learner import Progress, Saved, Show
-from dinolab.agents.neat.genomes import Genome, Nursery, from_data, to_data
+from dinolab.agents.neat.genomes import Genome, GenomeFactory, from_data, to_data
 from dinolab.agents.neat.settings import GenomeSettings
 from dinolab.arena import CAPPED, Arena, Birth
 from dinolab.nn import formats
@@ -80,7 +80,7 @@ class Learner:
 
     def __init__(self, settings: Settings, arena: Arena, saved: Saved | None = None) -> None:
         self.settings = settings.continuous
-        self.nursery = Nursery(settings.neat.genome_config(settings.game.inputs), settings.seed)
+        self.factory = GenomeFactory(settings.neat.genome_config(settings.game.inputs), settings.seed)
         self.living = AgeQueue()
         self.courses = np.array(courses.training(settings.seed, settings.neat.pop_size))
         game = Trial(stress=self.settings.stress).conditions(settings.game)
@@ -92,13 +92,13 @@ class Learner:
         if saved:
             self._restore(saved)
             return
-        with self.nursery.breeding():
+        with self.factory.breeding():
             for index in range(len(self.courses)):
-                self.living.push(index, self.nursery.founder())
+                self.living.push(index, self.factory.founder())
         self.games.run([self._enter(game) for game, _ in self.living], 0)
 
     def _enter(self, game: int) -> Birth:
-        return Birth(game, int(self.courses[game]), self.nursery.network(self.living[game]))
+        return Birth(game, int(self.courses[game]), self.factory.network(self.living[game]))
 
     def _draw_place(self, count: int) -> int:
         if self.settings.selection == "rank":
@@ -112,7 +112,7 @@ class Learner:
         mother, father = self.living.at(first), self.living.at(second)
         # Crossover takes its unshared genes from the fitter parent, which here is the older.
         mother.fitness, father.fitness = -first, -second
-        return self.nursery.child(mother, father)
+        return self.factory.child(mother, father)
 
     def _replace(self, dead: list[int]) -> None:
         # Should nearly all die in one tick, the oldest of the dead stay just long enough to be parents.
@@ -131,7 +131,7 @@ class Learner:
         facts = self.games.view.facts
         frames = -facts["frames"].sum()
         scores: list[float] = []
-        with self.nursery.breeding():
+        with self.factory.breeding():
             for _ in range(self.settings.ticks):
                 ended = np.flatnonzero(facts["state"])
                 if len(ended):
@@ -141,7 +141,7 @@ class Learner:
                     self._replace(ended[facts["state"][ended] != CAPPED].tolist())
                 facts = self.games.run([self._enter(game) for game in ended.tolist()], TICK_MS).facts
         oldest = self.living.at(0)
-        network = self.nursery.network(oldest)
+        network = self.factory.network(oldest)
         candidate, self.offered = oldest.key != self.offered, oldest.key
         scores += facts["score"].tolist()
         metrics = {
@@ -154,12 +154,12 @@ class Learner:
 
     def show(self) -> Show:
         numbers = [int(self.courses[game]) for game, _ in self.living]
-        return Show([self.nursery.network(genome) for _, genome in self.living], numbers)
+        return Show([self.factory.network(genome) for _, genome in self.living], numbers)
 
     def save(self) -> Saved:
         return {
             "living": [[game, to_data(genome)] for game, genome in self.living],
-            "nursery": self.nursery.save(),
+            "nursery": self.factory.save(),
             "courses": self.courses,
             "games": self.games.save(),
             "counts": [self.births, self.offered],
@@ -168,7 +168,7 @@ class Learner:
     def _restore(self, saved: Saved) -> None:
         for game, genome in saved["living"]:
             self.living.push(game, from_data(genome))
-        self.nursery.restore(saved["nursery"])
+        self.factory.restore(saved["nursery"])
         self.courses = saved["courses"]
         self.games.restore(saved["games"])
         self.births, self.offered = saved["counts"]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dinolab.agents import selection
 from dinolab.agents.evolution import Evolution, EvolutionSettings
 from dinolab.agents.learner import Saved
-from dinolab.agents.neat.genomes import Genome, Nursery, from_data, to_data
+from dinolab.agents.neat.genomes import Genome, GenomeFactory, from_data, to_data
 from dinolab.agents.neat.settings import NeatSettings
 from dinolab.agents.neat.species import Species
 from dinolab.arena import Arena
@@ -34,21 +34,21 @@ class Neat:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings.neat
         config = settings.neat.config(settings.game.inputs)
-        self.nursery = Nursery(config.genome_config, settings.seed)
-        self.species = Species(settings.neat, config, self.nursery)
-        with self.nursery.breeding():
+        self.factory = GenomeFactory(config.genome_config, settings.seed)
+        self.species = Species(settings.neat, config, self.factory)
+        with self.factory.breeding():
             self.population = self._founders()
 
     def _founders(self) -> list[Genome]:
-        return [self.nursery.founder() for _ in range(self.settings.pop_size)]
+        return [self.factory.founder() for _ in range(self.settings.pop_size)]
 
     def networks(self) -> list[Graph]:
-        return [self.nursery.network(genome) for genome in self.population]
+        return [self.factory.network(genome) for genome in self.population]
 
     def breed(self, scores: NDArray[np.float64]) -> dict[str, Any]:
         for genome, score in zip(self.population, scores.tolist(), strict=True):
             genome.fitness = fitness(score, edges=genome.size()[1])
-        with self.nursery.breeding():
+        with self.factory.breeding():
             return self._breed_by_species() if self.settings.selection == "species" else self._breed_by_roulette()
 
     def _breed_by_species(self) -> dict[str, Any]:
@@ -64,17 +64,17 @@ class Neat:
         fitnesses = np.array([genome.fitness for genome in parents])
         wheel = np.random.default_rng(random.getrandbits(64))
         pairs = selection.roulette(fitnesses, 2 * len(parents), wheel).reshape(-1, 2)
-        self.nursery.genome_config.innovation_tracker.reset_generation()
-        self.population = [self.nursery.child(parents[mother], parents[father]) for mother, father in pairs]
+        self.factory.genome_config.innovation_tracker.reset_generation()
+        self.population = [self.factory.child(parents[mother], parents[father]) for mother, father in pairs]
         return {"fitness_shares": selection.fitness_shares(fitnesses)}
 
     def save(self) -> dict[str, Any]:
         population = [to_data(genome) for genome in self.population]
-        return {"population": population, "nursery": self.nursery.save(), "species": self.species.save()}
+        return {"population": population, "nursery": self.factory.save(), "species": self.species.save()}
 
     def restore(self, saved: dict[str, Any]) -> None:
         self.population = [from_data(genome) for genome in saved["population"]]
-        self.nursery.restore(saved["nursery"])
+        self.factory.restore(saved["nursery"])
         self.species.restore(saved["species"])
 
 

@@ -15,7 +15,7 @@ Genome = Any
 _NODE_GENES = ("bias", "response", "activation", "aggregation", "time_constant")
 
 
-class Nursery:
+class GenomeFactory:
     """Makes genomes. It owns all the state behind that: the random generator, the ids and the innovations."""
 
     def __init__(self, config: Any, seed: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import neat
 from neat.reporting import ReporterSet
 
-from dinolab.agents.neat.genomes import Genome, Nursery, from_data, peek, to_data
+from dinolab.agents.neat.genomes import Genome, GenomeFactory, from_data, peek, to_data
 from dinolab.agents.neat.settings import NeatSettings
 
 _THRESHOLD_STEP = 1.1
@@ -21,10 +21,10 @@ class _Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
 
 
 class Species:
-    def __init__(self, settings: NeatSettings, config: Any, nursery: Nursery) -> None:
+    def __init__(self, settings: NeatSettings, config: Any, factory: GenomeFactory) -> None:
         self.settings = settings
         self.config = config
-        self.nursery = nursery
+        self.factory = factory
         self.generation = 0
         reporters = ReporterSet()
         stagnation = neat.DefaultStagnation(config.stagnation_config, reporters)
@@ -47,8 +47,8 @@ class Species:
 
     def reproduce(self) -> list[Genome]:
         """The next generation. It is empty if every species has stagnated."""
-        self.reproduction.genome_indexer = self.nursery.keys
-        self.reproduction.innovation_tracker = self.nursery.genome_config.innovation_tracker
+        self.reproduction.genome_indexer = self.factory.keys
+        self.reproduction.innovation_tracker = self.factory.genome_config.innovation_tracker
         children = self.reproduction.reproduce(self.config, self.set, self.settings.pop_size, self.generation)
         self.generation += 1
         # neat-python would keep both of these growing for ever.

@@ -1,0 +1,91 @@
+"""The two kinds of WebDriver server: a chromedriver that we start, and a remote one."""
+
+import os
+import sys
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import urllib3
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.proxy import Proxy, ProxyType
+from selenium.webdriver.remote.client_config import ClientConfig
+from selenium.webdriver.remote.remote_connection import RemoteConnection
+
+from dinolab.browser.chrome.guard import Guard
+from dinolab.errors import BadInput
+
+
+class GuardedService(Service):
+    """A chromedriver in a process group of its own, which Ctrl-C does not reach and the guard does."""
+
+    def __init__(self, path: str, guard: Guard) -> None:
+        self._guard = guard
+        private = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"), str(guard.folder))
+        if sys.platform == "linux":
+            display_key = os.environ.get("XAUTHORITY", str(Path("~/.Xauthority").expanduser()))
+            # Chrome aborts if the path of its socket passes 107 bytes; this name for the folder is always short.
+            private |= {"HOME": str(guard.folder), "XAUTHORITY": display_key, "TMPDIR": "/proc/self/cwd"}
+        environment = os.environ | {"TMPDIR": str(guard.folder)} | private
+        super().__init__(path, env=environment, popen_kw={"start_new_session": True, "cwd": guard.folder})
+
+    def env_path(self) -> None:
+        """Discovery has chosen the driver; Selenium's own variable must not override it."""
+
+    def _start_process(self, path: str) -> None:
+        super()._start_process(path)
+        try:
+            self._guard.watch("group", self.process.pid)
+        except ValueError:
+            self.process.kill()
+            raise
+
+    def stop(self) -> None:
+        """The guard ends the processes. Selenium's polite way waits a minute for a frozen one."""
+
+
+class Endpoint:
+    """The address of a WebDriver server, held apart from its credentials so that no message can show them."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urlsplit(url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.path
+        except ValueError:
+            usable = False
+        if not usable or parts.query or parts.fragment:
+            raise BadInput(
+                "--remote should look like http://host:4444 or https://user:password@host/wd/hub, "
+                "with special characters in a password percent-encoded."
+            )
+        self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+        self._user, self._password = unquote(parts.username or ""), unquote(parts.password or "")
+        self._loopback = parts.hostname in ("localhost", "127.0.0.1", "::1")
+
+    def connect(self, seconds: int) -> RemoteConnection:
+        config = ClientConfig(
+            self.url,
+            proxy=Proxy({"proxyType": ProxyType.DIRECT}) if self._loopback else None,
+            timeout=seconds,
+            # A request that is sent twice could step a game twice.
+            init_args_for_pool_manager={"init_args_for_pool_manager": {"retries": False}},
+            username=self._user,
+            password=self._password,
+        )
+        return RemoteConnection(client_config=config)
+
+    def free_slots(self) -> int | None:
+        """How many Chromes a Grid can start now. Other servers do not say."""
+        connection = self.connect(10)
+        connection.add_command("status", "GET", "/status")
+        try:
+            answer = connection.execute("status", {})
+        except urllib3.exceptions.HTTPError:
+            raise BadInput(f"No WebDriver server answers at {self.url}. Check the address given to --remote.") from None
+        finally:
+            connection.close()
+        status = answer.get("value")
+        if not isinstance(status, dict):
+            problem = "refuses the credentials" if answer.get("status") in (401, 403) else "is not a WebDriver server"
+            raise BadInput(f"{self.url} {problem}. Check the address given to --remote.")
+        slots = [slot for node in status.get("nodes", []) if node["availability"] == "UP" for slot in node["slots"]]
+        return sum(not slot["session"] and slot["stereotype"].get("browserName") == "chrome" for slot in slots) or None

@@ -1,0 +1,1 @@
+"""What people look at: the viewer, its windows and the untouched game."""

@@ -1,0 +1,1 @@
+"""The ways to play on workers: whole episodes, or games that stay open."""

@@ -1,0 +1,165 @@
+"""Games that stay open across several browsers, and survive the loss of any of them."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dinolab.arena import Birth, View
+from dinolab.browser.transport.protocol import FULL_PICTURE, RESTART, GamesSpec, request, shares
+from dinolab.browser.transport.websocket import Message
+from dinolab.browser.workers.pool import Pool
+from dinolab.browser.workers.scheduler import MOST_ATTEMPTS
+from dinolab.browser.workers.worker import Worker
+from dinolab.errors import BrowserFault, DinolabError
+
+# Builds the message for one browser's share of the games.
+Move = Callable[[slice], Message]
+
+_SNAPSHOT_SECONDS = 3
+_RESTORED_A_MESSAGE = 256
+# Waking a sleeping thread takes longer than a small step does.
+_SPIN_SECONDS = 0.0005
+
+
+class BrowserGames:
+    """After a fault, the games are opened again from the last snapshot and the moves since are replayed."""
+
+    def __init__(self, pool: Pool, spec: GamesSpec, courses: Sequence[int], browsers: int) -> None:
+        self.spec = spec
+        self._pool = pool
+        self._browsers = min(browsers, len(courses))
+        self._courses = list(courses)
+        self._snapshot: list[Any] | None = None
+        self._snapshot_due = time.monotonic() + _SNAPSHOT_SECONDS
+        self._moves: list[Move] = []
+        self._shares: list[tuple[Worker, slice]] = []
+        self._spin = pool.launcher.capacity > self._browsers and not pool.launcher.options.remote
+        self.view = self._report()
+
+    def step(self, actions: NDArray[Any], restarts: NDArray[np.bool_], courses: NDArray[np.int64]) -> View:
+        codes = actions.astype(np.uint8)
+        if len(courses):
+            codes[restarts] = RESTART
+        return self.step_codes(codes.tobytes(), courses.astype(float).tobytes())
+
+    def step_codes(self, codes: bytes, new_courses: bytes = b"") -> View:
+        """A byte for each game, and a double for each game whose byte is RESTART."""
+
+        def move(share: slice) -> Message:
+            if len(self._shares) == 1:
+                return self.spec.step_message(codes, new_courses)
+            first, last = (8 * codes.count(RESTART, 0, end) for end in (share.start, share.stop))
+            return self.spec.step_message(codes[share], new_courses[first:last])
+
+        return self._make(move)
+
+    def run(self, births: Sequence[Birth], milliseconds: float) -> View:
+        def move(share: slice) -> Message:
+            here = [(game - share.start, *rest) for game, *rest in births if share.start <= game < share.stop]
+            return request("run_games", slot=self.spec.slot, births=here, milliseconds=milliseconds)
+
+        return self._make(move)
+
+    def photograph(self) -> NDArray[np.uint8]:
+        """A full-size grey picture of every game."""
+        pictures = np.frombuffer(b"".join(self._ask_all("photograph_games")), np.uint8)
+        return pictures.reshape(-1, *FULL_PICTURE[::-1])
+
+    def save(self) -> list[Any]:
+        self._snapshot = [game for answer in self._ask_all("save_games") for game in answer["games"]]
+        self._snapshot_due = time.monotonic() + _SNAPSHOT_SECONDS
+        self._moves = []
+        return self._snapshot
+
+    def restore(self, saved: list[Any]) -> None:
+        self._snapshot, self._moves, self._shares = saved, [], []
+        self.view = self._report()
+
+    def _report(self) -> View:
+        return self.spec.decode(self._ask_all("report_games"))
+
+    def _make(self, move: Move) -> View:
+        if time.monotonic() > self._snapshot_due:
+            self.save()
+        self.view = self.spec.decode(self._surely(move))
+        self._moves.append(move)
+        return self.view
+
+    def _ask_all(self, do: str) -> list[Any]:
+        return self._surely(lambda _: request(do, slot=self.spec.slot))
+
+    def _surely(self, move: Move) -> list[Any]:
+        for _ in range(MOST_ATTEMPTS):
+            try:
+                if not self._shares:
+                    self._open()
+                return self._exchange(self._shares, move)
+            except BaseException as error:
+                # Some browsers may have made the move and some not, so all start again.
+                self._shares = []
+                if not isinstance(error, BrowserFault):
+                    raise
+                fault = error
+        raise DinolabError(f"The games failed in {MOST_ATTEMPTS} browsers in a row. Last: {fault}")
+
+    def _open(self) -> None:
+        workers = self._pool.lease(self._browsers)
+        self._shares = list(zip(workers, shares(len(self._courses), len(workers)), strict=True))
+        self._exchange(self._shares, lambda share: self.spec.open_message(self._courses[share]))
+        if self._snapshot:
+            for worker, share in self._shares:
+                self._restore_share(worker, share, self._snapshot[share])
+        for move in self._moves:
+            self._exchange(self._shares, move)
+
+    def _restore_share(self, worker: Worker, share: slice, saved: list[Any]) -> None:
+        done = 0
+
+        def move(_: slice) -> Message:
+            return request("restore_games", slot=self.spec.slot, first=done, saved=saved[done:][:_RESTORED_A_MESSAGE])
+
+        while done < len(saved):
+            done = self._exchange([(worker, share)], move)[0]["done"]
+
+    def _exchange(self, parts: list[tuple[Worker, slice]], move: Move) -> list[Any]:
+        """Send to every browser before listening to any, so that they work at the same time."""
+        owing: list[Worker] = []
+        answers = []
+        try:
+            for worker, share in parts:
+                message = move(share)
+                worker.lock.acquire()
+                owing.append(worker)
+                worker.link.send(message)
+            while owing:
+                worker = owing[0]
+                if self._spin:
+                    _await_news(worker)
+                answers.append(worker.receive())
+                owing.pop(0).lock.release()
+        except BaseException as error:
+            self._settle(owing, worker, error)
+            raise
+        return answers
+
+    def _settle(self, owing: list[Worker], current: Worker, error: BaseException) -> None:
+        """Leave no answer unread: the next question would take it for its own."""
+        for worker in owing:
+            try:
+                if worker is current:
+                    raise error if isinstance(error, BrowserFault) else BrowserFault("A step was interrupted.")
+                worker.receive()
+            except BrowserFault as fault:
+                self._pool.scheduler.drop(worker, fault)
+            finally:
+                worker.lock.release()
+
+
+def _await_news(worker: Worker) -> None:
+    deadline = time.perf_counter() + _SPIN_SECONDS
+    while not worker.link.has_news() and time.perf_counter() < deadline:
+        os.sched_yield()

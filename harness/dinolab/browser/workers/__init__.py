@@ -1,0 +1,1 @@
+"""Pages that play for us: starting them, checking them and handing them jobs."""

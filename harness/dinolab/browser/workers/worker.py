@@ -1,0 +1,86 @@
+"""A page that plays for us, and the two ways to talk to one."""
+
+import base64
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Protocol
+
+from pydantic_core import from_json
+
+from dinolab.browser.chrome.session import Chrome
+from dinolab.browser.transport.websocket import SILENCE_SECONDS, Message
+from dinolab.errors import BrowserFault
+
+
+class PageError(BrowserFault):
+    """A script in the page threw an exception."""
+
+
+class Link(Protocol):
+    def send(self, message: Message) -> None: ...
+    def receive(self) -> Message: ...
+    def has_news(self) -> bool: ...
+    def close(self) -> None: ...
+
+
+class WebDriverLink:
+    """Carries the messages through WebDriver calls, so a remote browser needs no route back to us."""
+
+    def __init__(self, chrome: Chrome) -> None:
+        self._chrome = chrome
+        # Sending must not wait for the answer, or browsers would take their turns one by one.
+        self._caller = ThreadPoolExecutor(1)
+        self._answer: Future[Any]
+
+    def send(self, message: Message) -> None:
+        text = message if isinstance(message, str) else [base64.b64encode(message).decode()]
+        script = "return dinolab.answerText(arguments[0])"
+        self._answer = self._caller.submit(self._chrome.run, script, text, seconds=2 * SILENCE_SECONDS)
+
+    def receive(self) -> Message:
+        answer = self._answer.result()
+        return answer if isinstance(answer, str) else base64.b64decode(answer[0])
+
+    def has_news(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        self._caller.shutdown(wait=False)
+
+
+class Worker:
+    """Whoever holds `lock` may talk to it."""
+
+    trusted = True
+
+    def __init__(self, link: Link, chrome: Chrome | None = None) -> None:
+        self.link = link
+        self.chrome = chrome
+        self.lock = threading.Lock()
+        self.fault: BrowserFault | None = None
+
+    def receive(self) -> Any:
+        """The answer to the last message: bytes as they are, or decoded JSON."""
+        answer = self.link.receive()
+        if not isinstance(answer, str):
+            return answer
+        reply = from_json(answer)
+        if "error" in reply:
+            raise PageError(f"The page failed: {reply['error']}")
+        return reply
+
+    def ask(self, message: Message) -> Any:
+        self.link.send(message)
+        return self.receive()
+
+    def play(self, message: str, ticket: int, episodes: int, cap: int) -> list[float] | None:
+        """The outcomes of a job, or None if it needs another slice. The other arguments say what to expect."""
+        return self.ask(message)["outcomes"]
+
+    def check(self) -> None:
+        """Raise BrowserFault if an idle worker is gone."""
+        if self.chrome and self.chrome.driver_failed:
+            raise BrowserFault("The browser's driver died or froze.")
+        if self.link.has_news():
+            self.link.receive()
+            raise BrowserFault("The browser sent a message that nobody asked for.")

@@ -1,0 +1,1 @@
+"""The loop that every learner runs in, and what surrounds it."""

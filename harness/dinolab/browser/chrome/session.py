@@ -41,12 +41,18 @@ _FLAGS = (
     "--max-inlined-bytecode-size-absolute=12000 --min-inlining-frequency=0.02",
     # One process fewer on the way of every message.
     "--enable-features=NetworkServiceInProcess2",
+)
+_WITHOUT_FEATURES = (
     # Each of these keeps a renderer of its own in memory.
-    "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
-    "WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,Translate",
+    *("BackForwardCache", "SpareRendererForSitePerProcess", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup"),
+    *("WebUIOmniboxFullPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI", "Translate"),
+    # On macOS, Chrome copies its whole app at every start, and a killed one leaves the copy behind.
+    "MacAppCodeSignClone",
 )
 _HEADLESS_FLAGS = ("--headless", "--disable-gpu", "--in-process-gpu", "--disable-software-rasterizer")
 _LOAD_SECONDS = 20
+# As good as none, so that the timeout of each request rules.
+_SCRIPT_MILLISECONDS = 2**31 - 1
 # A Grid may queue the request until a node is free.
 _REMOTE_START_SECONDS = 60
 # Browsers that all start at once on a few cores time out.
@@ -75,8 +81,10 @@ class Chrome:
         self._guard = Guard()
         self._opening_session = threading.Lock()
 
-    def start(self, *, headless: bool = True, flags: Sequence[str] = ()) -> None:
+    def start(self, *, headless: bool = True, flags: Sequence[str] = (), without_features: Sequence[str] = ()) -> None:
         capabilities = Options()
+        capabilities.timeouts = {"script": _SCRIPT_MILLISECONDS}
+        capabilities.add_argument(f"--disable-features={','.join((*_WITHOUT_FEATURES, *without_features))}")
         capabilities.add_experimental_option("excludeSwitches", ["enable-automation", "enable-logging"])
         as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
         extra = shlex.split(os.environ.get("DINOLAB_CHROME_FLAGS", ""))
@@ -112,6 +120,17 @@ class Chrome:
             return psutil.Process(self.service.process.pid).status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
         return True
 
+    def cpu_seconds(self) -> float | None:
+        """The processor time that a local browser's living processes have used. None for a remote one."""
+        if not self.service:
+            return None
+        total = 0.0
+        with suppress(psutil.Error):
+            for process in psutil.Process(self.service.process.pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    total += sum(process.cpu_times()[:2])
+        return total
+
     def visit(self, url: str) -> None:
         self._connection.client_config.timeout = _LOAD_SECONDS
         with _faults("loading the game"):
@@ -127,6 +146,13 @@ class Chrome:
         self._connection.client_config.timeout = seconds
         with _faults("running the game"):
             return self.driver.execute_script(script, *arguments)
+
+    def devtools(self, command: str, **parameters: Any) -> Any:
+        """Send a DevTools command to the page, and return its result."""
+        self._connection.client_config.timeout = _LOAD_SECONDS
+        self._connection.add_command("devtools", "POST", "/session/$sessionId/goog/cdp/execute")
+        with _faults(f"running {command}"):
+            return self.driver.execute("devtools", {"cmd": command, "params": parameters})["value"]
 
     def place(self, left: int, top: int, width: int, height: int) -> None:
         with _faults("placing its window"):

@@ -21,3 +21,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     known = sorted(known)
     nearest = difflib.get_close_matches(word, known, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(known)}."
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """As in "1 crash" and "1,200 crashes". Give `plural` where it is not the noun with an s."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

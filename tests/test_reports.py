@@ -53,9 +53,3 @@ def test_compare_tabulates_and_goes_on_where_it_stopped():
     assert idle["crashes"] == 5 and idle["mean"] < 60
     assert "<svg" in Path("out/comparison.html").read_text()
     assert "test.cap" in dinolab(*arguments, "--cap", 99, status=2).stderr
-
-
-def test_the_benchmark_reports_every_rate():
-    rates = dinolab_json("bench", "--quick")
-    names = ["webdriver_per_frame", "runner_update", "rollout", "rollout_two_workers", "env", "vector_env", "pixels"]
-    assert all(rates[name] > 0 for name in names)

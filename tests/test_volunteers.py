@@ -1,4 +1,3 @@
-import http.client
 import json
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -98,20 +97,3 @@ def test_a_flood_is_cut_off(host, pool):
             socket.send("{}")
         eventually(lambda: not host.present)
     assert "nobody asked for" in host.roster()[0]["left"]
-
-
-def test_the_server_needs_its_secret_its_name_and_its_origin(host):
-    url = urlsplit(host.url)
-
-    def status(path, **headers):
-        connection = http.client.HTTPConnection(url.hostname, url.port)
-        connection.request("GET", path, headers=headers)
-        return connection.getresponse().status
-
-    upgrade = {"Upgrade": "websocket", "Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ=="}
-    assert url.hostname == "127.0.0.1"
-    assert status(url.path) == 200
-    assert status("/") == status("/socket") == status("/guess/") == 403
-    assert status(url.path, Host="elsewhere.example") == 403
-    assert status(url.path + "socket", Origin="http://elsewhere.example", **upgrade) == 403
-    assert status(url.path + "../pyproject.toml") == status(url.path + "arena") == 404

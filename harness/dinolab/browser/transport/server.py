@@ -1,109 +1,147 @@
 """Serves our pages and their sockets, under a secret path, and nothing else."""
 
+import asyncio
 import ipaddress
+import logging
 import secrets
 import socket
+import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import Future
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
 from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
-from websockets.utils import accept_key
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.datastructures import Headers
+from websockets.http11 import Request, Response
 
-from dinolab.browser.transport.websocket import WebSocket
+from dinolab.browser.transport.connection import Connection
 from dinolab.errors import BadInput
 
 LOOPBACK = "127.0.0.1"
-_MOST_CONNECTIONS = 600
+# Windows can watch only 512 sockets at once.
+_MOST_CONNECTIONS = 500 if sys.platform == "win32" else 600
+_SECONDS_FOR_A_PAGE = 30
 _HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
     "Cache-Control": "no-store",
+    "Connection": "close",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "Content-Security-Policy": "default-src 'none'; script-src 'unsafe-inline' data:; "
     "style-src 'unsafe-inline'; img-src data:; connect-src 'self'; frame-ancestors 'none'",
 }
+_WRONG_LINK = """<!doctype html><html lang="en"><title>dinolab: wrong link</title>
+<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
+<body style="max-width: 34em; margin: 15vh auto; padding: 0 16px; font: 16px/1.5 system-ui, sans-serif">
+<h1>This link does not work</h1>
+<p>dinolab is running at this address, but the link is incomplete, mistyped or out of date. It changes whenever
+dinolab is started again.<p>Copy the whole link that dinolab printed, or ask whoever is hosting for it.
+"""
+# Requests are not logged: their paths hold the secret.
+_NO_LOG = logging.Logger(__name__, logging.CRITICAL)
 
 
 def _network_address() -> str:
     """An address that others on the network can use. They often cannot look up this machine's name."""
-    up = (addresses for name, addresses in psutil.net_if_addrs().items() if psutil.net_if_stats()[name].isup)
-    own = (each.address for addresses in up for each in addresses if each.family == socket.AF_INET)
-    return next((address for address in own if not ipaddress.ip_address(address).is_loopback), LOOPBACK)
+    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    interfaces = [
+        [ipaddress.ip_address(each.address) for each in addresses if each.family == socket.AF_INET]
+        for name, addresses in psutil.net_if_addrs().items()
+        if name in up
+    ]
+    # WSL2 puts an ordinary address on the loopback interface too.
+    outward = [each for addresses in interfaces if not any(a.is_loopback for a in addresses) for each in addresses]
+    return str(min(outward, key=lambda address: address.is_link_local, default=LOOPBACK))
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    timeout = 10
-    server: "Server"
-
-    def do_GET(self) -> None:
-        self.close_connection = True
-        secret, _, name = self.path.partition("?")[0].removeprefix("/").partition("/")
-        origin = self.headers["Origin"]
-        if not self.server.admits(self.headers["Host"] or "", origin, secret):
-            self.send_error(HTTPStatus.FORBIDDEN)
-        elif name in self.server.sockets and origin and (key := self.headers["Sec-WebSocket-Key"]):
-            upgrade = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": accept_key(key)}
-            self._respond(HTTPStatus.SWITCHING_PROTOCOLS, upgrade)
-            # The socket now belongs to its handler, and may outlive this thread.
-            connection = socket.socket(fileno=self.connection.detach())
-            self.server.sockets[name](WebSocket(connection, self.server.most_bytes))
-        elif name in self.server.pages:
-            page = self.server.pages[name].encode()
-            self._respond(HTTPStatus.OK, _HEADERS | {"Content-Length": str(len(page)), "Connection": "close"})
-            self.wfile.write(page)
-        else:
-            self.send_error(HTTPStatus.NOT_FOUND)
-
-    def _respond(self, status: HTTPStatus, headers: dict[str, str]) -> None:
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.close_connection = True
-
-    def handle(self) -> None:
-        with suppress(OSError):
-            super().handle()
-
-    def log_message(self, format: str, *arguments: Any) -> None:
-        """Requests are not logged: their paths hold the secret."""
+def _response(status: HTTPStatus, page: str, **headers: str) -> Response:
+    body = page.encode()
+    return Response(status, status.phrase, Headers(_HEADERS | headers | {"Content-Length": str(len(body))}), body)
 
 
-class Server(ThreadingTCPServer):
-    daemon_threads = True
-    allow_reuse_address = True
-    request_queue_size = 256
+def _seated(seats: threading.Semaphore) -> type[ServerConnection]:
+    class Seated(ServerConnection):
+        """Holds a seat from its first byte, or is hung up on."""
+
+        def connection_made(self, transport: asyncio.BaseTransport) -> None:
+            super().connection_made(transport)
+            if seats.acquire(blocking=False):
+                self.connection_lost_waiter.add_done_callback(lambda _: seats.release())
+            else:
+                self.transport.abort()
+
+    return Seated
+
+
+class Server:
+    """Each of `sockets` is called on a thread of its own, with a connection that it must see closed."""
 
     def __init__(
         self, host: str = LOOPBACK, port: int = 0, *, public_url: str | None = None, most_bytes: int | None = None
     ) -> None:
-        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
-            super().__init__((host, port), _Handler)
+            # This reuses an address only where that cannot let two servers share a port.
+            listener = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
         except OSError as error:
-            raise BadInput(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
+            raise BadInput(f"Cannot listen on {host}:{port}: {str(error.strerror).partition(' (')[0]}.") from None
         self.pages: dict[str, str] = {}
-        self.sockets: dict[str, Callable[[WebSocket], None]] = {}
-        self.most_bytes = most_bytes
-        self._secret = secrets.token_urlsafe(16)
-        bound = ipaddress.ip_address(self.socket.getsockname()[0])
-        self._local_only = bound.is_loopback
+        self.sockets: dict[str, Callable[[Any], None]] = {}
+        address, self.port = listener.getsockname()[:2]
+        bound = ipaddress.ip_address(address)
         name = _network_address() if bound.is_unspecified else f"[{host}]" if ":" in host else host
+        self._secret = secrets.token_urlsafe(16)
+        self._local_only = bound.is_loopback
         self._public = urlsplit(public_url or "")
         self._names = {"localhost", name.lower(), socket.gethostname().lower(), self._public.hostname} - {None}
-        self.url = f"{(public_url or f'http://{name}:{self.server_address[1]}').rstrip('/')}/{self._secret}/"
-        self._seats = threading.Semaphore(_MOST_CONNECTIONS)
-        self._open = True
-        threading.Thread(target=self._accept, daemon=True).start()
+        self.url = f"{(public_url or f'http://{name}:{self.port}').rstrip('/')}/{self._secret}/"
+        self._closing: Future[None] = Future()
+        self._closed = threading.Event()
+        threading.Thread(target=self._run, args=(listener, most_bytes), daemon=True).start()
 
-    def admits(self, host: str, origin: str | None, secret: str) -> bool:
+    def close(self) -> None:
+        """Free the port. Open connections go on until their handlers close them."""
+        if not self._closing.done():
+            self._closing.set_result(None)
+        self._closed.wait(1)
+
+    def _run(self, listener: socket.socket, most_bytes: int | None) -> None:
+        # Windows' default loop would shut a detached socket down.
+        loop = asyncio.SelectorEventLoop()
+        try:
+            loop.run_until_complete(self._serve(listener, most_bytes))
+        finally:
+            self._closed.set()
+            loop.close()
+
+    async def _serve(self, listener: socket.socket, most_bytes: int | None) -> None:
+        server = await serve(
+            self._attend,
+            sock=listener,
+            backlog=256,
+            create_connection=_seated(threading.Semaphore(_MOST_CONNECTIONS)),
+            process_request=self._answer,
+            max_size=most_bytes,
+            max_queue=4,
+            open_timeout=_SECONDS_FOR_A_PAGE,
+            close_timeout=_SECONDS_FOR_A_PAGE,
+            # The library's own pings would draw from the global `random`, which NEAT breeds with.
+            ping_interval=None,
+            compression=None,
+            server_header=None,
+            logger=_NO_LOG,
+        )
+        await asyncio.wrap_future(self._closing)
+        server.server.close()
+        self._closed.set()
+        server.close(close_connections=False)
+        await server.wait_closed()
+
+    def _admits(self, host: str, origin: str | None, secret: str) -> bool:
         """Refuse other sites' scripts, and names that someone else has pointed at this address."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
@@ -113,22 +151,29 @@ class Server(ThreadingTCPServer):
         origins = (None, f"http://{host}", f"{self._public.scheme}://{self._public.netloc}")
         return known and origin in origins and secrets.compare_digest(secret.encode(), self._secret.encode())
 
-    def _accept(self) -> None:
-        # Unlike serve_forever, this does not poll, so closing takes no time.
-        while self._open:
-            with suppress(OSError):
-                connection, address = self.get_request()
-                if self._seats.acquire(blocking=False):
-                    self.process_request(connection, address)
-                else:
-                    connection.close()
+    def _answer(self, _: ServerConnection, request: Request) -> Response | None:
+        """A page, or None to open a socket."""
+        secret, slash, name = _parts(request)
+        host, origin = (", ".join(request.headers.get_all(header)) for header in ("Host", "Origin"))
+        if not self._admits(host, origin or None, secret):
+            return _response(HTTPStatus.FORBIDDEN, _WRONG_LINK)
+        if not slash:
+            # A page finds its socket relative to its own address.
+            return _response(HTTPStatus.TEMPORARY_REDIRECT, "", Location=f"{secret}/")
+        if name in self.sockets and origin:
+            return None
+        if name in self.pages:
+            return _response(HTTPStatus.OK, self.pages[name])
+        return _response(HTTPStatus.NOT_FOUND, _WRONG_LINK)
 
-    def close_request(self, request: Any) -> None:
-        super().close_request(request)
-        self._seats.release()
+    async def _attend(self, websocket: ServerConnection) -> None:
+        assert websocket.request
+        handler = self.sockets[_parts(websocket.request)[2]]
+        connection = Connection(websocket)
+        threading.Thread(target=handler, args=(connection,), daemon=True).start()
+        await connection.released.wait()
 
-    def close(self) -> None:
-        self._open = False
-        with suppress(OSError):
-            self.socket.shutdown(socket.SHUT_RDWR)
-        self.server_close()
+
+def _parts(request: Request) -> tuple[str, str, str]:
+    """The secret, the slash after it, and the name of a page or a socket."""
+    return request.path.partition("?")[0].removeprefix("/").partition("/")

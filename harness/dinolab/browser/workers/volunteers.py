@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any, Self
 
 from dinolab.arena import OBSTACLES, OUTCOME_FIELDS
+from dinolab.browser.transport.connection import Connection
 from dinolab.browser.transport.protocol import decode_outcomes, request
 from dinolab.browser.transport.server import Server
-from dinolab.browser.transport.websocket import WebSocket
 from dinolab.browser.workers import fidelity, pages
 from dinolab.browser.workers.pool import Pool
 from dinolab.browser.workers.worker import Worker
@@ -30,7 +30,7 @@ _log = logging.getLogger("dinolab")
 class Volunteer(Worker):
     trusted = False
 
-    def __init__(self, socket: WebSocket, news: Callable[[], dict[str, Any]]) -> None:
+    def __init__(self, socket: Connection, news: Callable[[], dict[str, Any]]) -> None:
         super().__init__(socket)
         self.name = "anonymous"
         self.frames = self.jobs = 0
@@ -114,7 +114,7 @@ class Host:
             for each in self.volunteers
         ]
 
-    def _welcome(self, socket: WebSocket) -> None:
+    def _welcome(self, socket: Connection) -> None:
         volunteer = Volunteer(socket, lambda: self.news)
         try:
             volunteer.introduce(self._fingerprint)

@@ -3,9 +3,12 @@
 import errno
 import os
 import signal
+import subprocess
+import sys
 import tempfile
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +27,7 @@ from dinolab.workflows.train import resume
 from support import QUICK, alive, course_of, dinolab, eventually, parts_of, running, session, sets, train
 
 LONGER = [*QUICK["neat"], "budget.steps=40"]
+ENDLESS = ["train", "neat", "--out", "run", "--workers", 1, *sets([*QUICK["neat"], "budget.steps=100000"])]
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +35,11 @@ def undisturbed(tmp_path_factory):
     path = tmp_path_factory.mktemp("runs") / "whole"
     train("neat", path, *LONGER)
     return course_of(path)
+
+
+def guard_of(process):
+    (found,) = (child for child in process.children() if "guard_process" in " ".join(child.cmdline()))
+    return found
 
 
 def strike(worker, part, number):
@@ -119,24 +128,51 @@ def test_a_full_disk_keeps_the_last_checkpoint(undisturbed, monkeypatch):
 
 
 def test_two_processes_cannot_write_one_run_but_two_runs_can_go_at_once(quick_run):
-    with running(
-        "train", "neat", "--out", "run", "--workers", 1, *sets([*QUICK["neat"], "budget.steps=100000"])
-    ) as process:
+    with running(*ENDLESS) as process:
         process.expect("generation 1 ")
         assert "Another process" in dinolab("resume", "run", status=2).stderr
         train("neat", "beside", *QUICK["neat"])
     assert course_of("beside") == course_of(quick_run)
 
 
-def test_folders_of_dead_harnesses_are_swept_and_live_ones_kept(tmp_path, monkeypatch):
+def test_what_dead_harnesses_left_is_swept_and_live_ones_are_kept(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    live, dead = guard.Guard(), guard.Guard()
-    dead._process.kill()
-    dead.close()
-    assert dead.folder.exists()
-    guard.sweep()
-    assert list(tmp_path.iterdir()) == [live.folder]
-    live.close()
+    with running(*ENDLESS, TMPDIR=str(tmp_path)) as process:
+        process.expect("generation 1 ")
+        family = process.children(recursive=True)
+        guard_of(process).kill()
+    assert alive(family)
+    with closing(guard.Guard()) as live:
+        guard.sweep()
+        assert list(tmp_path.glob("dinolab-*")) == [live.folder]
+    eventually(lambda: not alive(family), 5)
+
+
+@pytest.mark.parametrize("number", ["SIGKILL", "SIGSTOP"])
+def test_a_run_ends_and_cleans_up_without_its_guard(tmp_path, number):
+    with running(*ENDLESS, TMPDIR=str(tmp_path)) as process:
+        process.expect("generation 1 ")
+        family = process.children(recursive=True)
+        guard_of(process).send_signal(signal.Signals[number])
+        process.send_signal(signal.SIGINT)
+        process.finish(130)
+    eventually(lambda: not alive(family), 5)
+    assert not list(tmp_path.glob("dinolab-*"))
+
+
+def test_a_forked_child_that_exits_leaves_its_parents_folder_in_use(tmp_path):
+    script = """if True:
+        import os
+        from dinolab.browser.chrome import guard
+        mine = guard.Guard()
+        if os.fork():
+            os.wait()
+            guard.sweep()
+            print(mine.folder.exists())
+    """
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"TMPDIR": str(tmp_path)}) == b"True\n"
+    )
 
 
 def test_sixteen_workers_start():

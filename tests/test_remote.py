@@ -27,7 +27,6 @@ def server():
     service.browsers = lambda: alive(psutil.Process(service.process.pid).children())
     yield service
     guard.close()
-    service.process.communicate()
 
 
 def test_a_remote_run_equals_a_local_one_and_shows_no_credentials(server, quick_run):

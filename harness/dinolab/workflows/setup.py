@@ -5,16 +5,16 @@ import os
 import platform
 import shutil
 import subprocess
-import sys
 
 from dinolab.browser.chrome import discovery
 from dinolab.errors import DinolabError
+from dinolab.system.processes import is_root
 
 _log = logging.getLogger("dinolab")
 
 
 def _apt_install(*packages: str) -> bool:
-    if sys.platform != "linux" or os.geteuid() != 0 or platform.freedesktop_os_release().get("ID") != "debian":
+    if not (is_root() and shutil.which("apt-get") and platform.freedesktop_os_release().get("ID") == "debian"):
         return False
     _log.info("Installing Debian's %s with apt-get.", " and ".join(packages))
     environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}

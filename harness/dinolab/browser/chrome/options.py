@@ -1,7 +1,6 @@
 """Which browsers to use, and how many. None of this changes a result."""
 
 import math
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import psutil
 from pydantic import Field
 
 from dinolab.settings import MOST_WORKERS, Section, Whole
+from dinolab.system.processes import usable_cores
 
 _CGROUP = Path("/sys/fs/cgroup")
 _BYTES_A_WORKER = 400 * 2**20
@@ -32,10 +32,9 @@ def _limit(cgroup: Path, *names: str) -> float:
 
 def default_workers(cgroup: Path = _CGROUP) -> int:
     """One a core, within the limits of the container (cgroups v2 or v1) and of memory."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     quota = min(_limit(cgroup, "cpu.max"), _limit(cgroup, "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
     memory = min(
         psutil.virtual_memory().available, _limit(cgroup, "memory.max"), _limit(cgroup, "memory/memory.limit_in_bytes")
     )
     # One share of memory is left for Python.
-    return max(1, math.ceil(min(cores, quota, memory // _BYTES_A_WORKER - 1, MOST_WORKERS)))
+    return max(1, math.ceil(min(usable_cores(), quota, memory // _BYTES_A_WORKER - 1, MOST_WORKERS)))

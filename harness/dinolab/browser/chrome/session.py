@@ -1,8 +1,6 @@
 """One browser, started and driven by Selenium."""
 
 import os
-import shlex
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -19,6 +17,9 @@ from dinolab.browser.chrome.guard import Guard
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.chrome.webdriver import Endpoint, GuardedService
 from dinolab.errors import BrowserFault
+from dinolab.system import shell
+from dinolab.system.chrome import FLAGS as SYSTEM_FLAGS
+from dinolab.system.chrome import has_display as has_display
 
 _FLAGS = (
     "--disable-background-networking",
@@ -59,10 +60,6 @@ _REMOTE_START_SECONDS = 60
 _starting = threading.Semaphore(max(2, os.cpu_count() or 1))
 
 
-def has_display() -> bool:
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-
-
 @contextmanager
 def _faults(doing: str) -> Iterator[None]:
     try:
@@ -86,9 +83,8 @@ class Chrome:
         capabilities.timeouts = {"script": _SCRIPT_MILLISECONDS}
         capabilities.add_argument(f"--disable-features={','.join((*_WITHOUT_FEATURES, *without_features))}")
         capabilities.add_experimental_option("excludeSwitches", ["enable-automation", "enable-logging"])
-        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-        extra = shlex.split(os.environ.get("DINOLAB_CHROME_FLAGS", ""))
-        for flag in (*_FLAGS, *(_HEADLESS_FLAGS if headless else ()), *as_root, *flags, *extra):
+        extra = shell.split(os.environ.get("DINOLAB_CHROME_FLAGS", ""))
+        for flag in (*_FLAGS, *(_HEADLESS_FLAGS if headless else ()), *SYSTEM_FLAGS, *flags, *extra):
             capabilities.add_argument(flag)
         if self.options.remote:
             endpoint = Endpoint(self.options.remote)
@@ -96,17 +92,25 @@ class Chrome:
             with self._opening_session, _faults(f"starting at {endpoint.url}"):
                 self.driver = WebDriver(self._connection, options=capabilities)
                 authorization = self._connection.client_config.get_auth_header() or {}
-                self._guard.watch(
-                    "session", f"{endpoint.url}/session/{self.driver.session_id}", *authorization.values()
-                )
-            return
+                self._guard.watch_session(f"{endpoint.url}/session/{self.driver.session_id}", *authorization.values())
+        else:
+            self._start_locally(capabilities)
+
+    def _start_locally(self, capabilities: Options) -> None:
         installation = discover(self.options.chrome, self.options.chromedriver)
         capabilities.binary_location = installation.chrome.path
-        with _starting, _faults("starting"):
-            self.service = GuardedService(installation.driver.path, self._guard)
-            self.service.start()
-            self._connection = Endpoint(f"http://127.0.0.1:{self.service.port}").connect(_LOAD_SECONDS)
-            self.driver = WebDriver(self._connection, options=capabilities)
+        self.service = GuardedService(installation.driver.path, self._guard)
+        try:
+            with _starting, _faults("starting"):
+                self.service.start()
+                self._connection = Endpoint(f"http://127.0.0.1:{self.service.port}").connect(_LOAD_SECONDS)
+                self.driver = WebDriver(self._connection, options=capabilities)
+        except BrowserFault as fault:
+            # Chrome may have updated itself since its driver was chosen.
+            discover.cache_clear()
+            if words := self.service.last_words():
+                raise BrowserFault(f"{str(fault).rstrip('.')}. It said: {words}") from None
+            raise
 
     @property
     def version(self) -> str:
@@ -114,11 +118,7 @@ class Chrome:
 
     @property
     def driver_failed(self) -> bool:
-        if not self.service:
-            return False
-        with suppress(psutil.Error):
-            return psutil.Process(self.service.process.pid).status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
-        return True
+        return bool(self.service and self.service.family.head_failed())
 
     def cpu_seconds(self) -> float | None:
         """The processor time that a local browser's living processes have used. None for a remote one."""
@@ -163,5 +163,3 @@ class Chrome:
         if self._opening_session.acquire(timeout=_LOAD_SECONDS / 4):
             self._opening_session.release()
         self._guard.close()
-        if self.service and hasattr(self.service, "process"):
-            self.service.process.communicate()

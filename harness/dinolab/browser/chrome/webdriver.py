@@ -1,8 +1,8 @@
 """The two kinds of WebDriver server: a chromedriver that we start, and a remote one."""
 
 import os
-import sys
-from pathlib import Path
+import subprocess
+from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 import urllib3
@@ -12,35 +12,42 @@ from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.remote.remote_connection import RemoteConnection
 
 from dinolab.browser.chrome.guard import Guard
+from dinolab.browser.chrome.guard_process import LOOPBACK
 from dinolab.errors import BadInput
+from dinolab.system.chrome import private_environment
 
 
 class GuardedService(Service):
-    """A chromedriver in a process group of its own, which Ctrl-C does not reach and the guard does."""
+    """A chromedriver that Ctrl-C does not reach, and that its guard ends."""
 
     def __init__(self, path: str, guard: Guard) -> None:
         self._guard = guard
-        private = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"), str(guard.folder))
-        if sys.platform == "linux":
-            display_key = os.environ.get("XAUTHORITY", str(Path("~/.Xauthority").expanduser()))
-            # Chrome aborts if the path of its socket passes 107 bytes; this name for the folder is always short.
-            private |= {"HOME": str(guard.folder), "XAUTHORITY": display_key, "TMPDIR": "/proc/self/cwd"}
-        environment = os.environ | {"TMPDIR": str(guard.folder)} | private
-        super().__init__(path, env=environment, popen_kw={"start_new_session": True, "cwd": guard.folder})
+        self._log = guard.folder / "driver.log"
+        super().__init__(
+            path, service_args=["--enable-chrome-logs"], env=os.environ | private_environment(guard.folder)
+        )
 
     def env_path(self) -> None:
         """Discovery has chosen the driver; Selenium's own variable must not override it."""
 
     def _start_process(self, path: str) -> None:
-        super()._start_process(path)
-        try:
-            self._guard.watch("group", self.process.pid)
-        except ValueError:
-            self.process.kill()
-            raise
+        with self._log.open("wb") as log:
+            command = [path, *self.command_line_args()]
+            self.family = self._guard.start(
+                command, env=self.env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=log
+            )
+        self.process = self.family.head
 
     def stop(self) -> None:
         """The guard ends the processes. Selenium's polite way waits a minute for a frozen one."""
+
+    def last_words(self) -> str:
+        """What the browser and the driver last complained of, without a crash's stack and registers."""
+        with suppress(OSError):
+            lines = self._log.read_text("utf-8", "replace").splitlines()
+            fatal = [line for line in lines if ":FATAL:" in line]
+            return " ".join(fatal[:1] or lines[-3:]).strip()[:1000]
+        return ""
 
 
 class Endpoint:
@@ -59,7 +66,7 @@ class Endpoint:
             )
         self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
         self._user, self._password = unquote(parts.username or ""), unquote(parts.password or "")
-        self._loopback = parts.hostname in ("localhost", "127.0.0.1", "::1")
+        self._loopback = parts.hostname in LOOPBACK
 
     def connect(self, seconds: int) -> RemoteConnection:
         config = ClientConfig(

@@ -9,6 +9,7 @@ from dinolab.browser.chrome.discovery import discover
 from dinolab.browser.chrome.options import BrowserOptions, default_workers
 from dinolab.browser.chrome.session import Chrome
 from dinolab.browser.chrome.webdriver import Endpoint
+from dinolab.browser.transport.connection import Connection
 from dinolab.browser.transport.server import Server
 from dinolab.browser.transport.websocket import SILENCE_SECONDS, WebSocket
 from dinolab.browser.workers import fidelity, pages
@@ -59,13 +60,13 @@ class Launcher:
             if not self.game:
                 self.game = pages.copy_game(chrome)
                 server.pages["arena"] = pages.build_page(self.game)
-        arrivals: queue.SimpleQueue[WebSocket] = queue.SimpleQueue()
+        arrivals: queue.SimpleQueue[Connection] = queue.SimpleQueue()
         name = f"worker-{next(self._numbers)}"
         server.sockets[name] = arrivals.put
         try:
             chrome.visit(server.url + "arena")
             chrome.run(_WHEN_READY + ".then(() => dinolab.serve(dinolab.openSocket(arguments[0])))", name)
-            return arrivals.get(timeout=2 * SILENCE_SECONDS)
+            return WebSocket(arrivals.get(timeout=2 * SILENCE_SECONDS).detach(), None)
         except queue.Empty:
             raise BrowserFault("The browser did not connect to the server on loopback.") from None
         finally:

@@ -1,16 +1,14 @@
 import js from "@eslint/js";
+import imports from "eslint-plugin-import-x";
 import globals from "globals";
 
 export default [
   { ignores: [".venv/", "runs/"] },
   js.configs.recommended,
   {
-    files: ["js_patches/**", "game/**"],
-    languageOptions: {
-      // Each script is bundled inside a function of its own.
-      sourceType: "commonjs",
-      globals: { ...globals.browser, dinolab: "readonly", Runner: "readonly" },
-    },
+    files: ["js_patches/**/*.js", "game/**/*.js", "tests/**/*.js"],
+    plugins: { "import-x": imports },
+    languageOptions: { globals: { ...globals.browser, Runner: "readonly" } },
     rules: {
       eqeqeq: "error",
       "prefer-const": "error",
@@ -18,6 +16,10 @@ export default [
       "no-new-func": "error",
       "no-redeclare": ["error", { builtinGlobals: false }],
       "no-restricted-properties": ["error", { property: "innerHTML" }, { property: "insertAdjacentHTML" }],
+      "import-x/named": "error",
+      "import-x/namespace": "error",
+      "import-x/no-cycle": "error",
+      "import-x/no-unresolved": "error",
     },
   },
 ];

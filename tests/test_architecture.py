@@ -13,7 +13,9 @@ LAYERS = [
     {"arena"},
     {"policy", "demonstrations"},
     {"nn"},
-    {"settings", "files", "assets", "courses"},
+    {"settings", "files", "courses", "user_code"},
+    {"constants"},
+    {"assets"},
     {"errors", "__init__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}

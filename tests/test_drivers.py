@@ -21,8 +21,8 @@ from dinolab.settings import GameSettings
 
 OUTPUTS_IN_PAGE = """
 const [data, rows] = JSON.parse(arguments[0]);
-const network = dinolab.buildNetwork(data, 11, 0);
-return rows.map((row) => (dinolab.inputs.set(row), network.act(), network.activity().outputs));
+const network = (await import("js_patches/networks/build.js")).buildNetwork(data, 11, 0);
+return rows.map((row) => (network.act(row), network.activity().outputs));
 """
 
 
@@ -65,7 +65,7 @@ def test_a_graph_decides_on_many_observations_as_it_does_on_each(seed):
     actor = new_actor(factory.network(genome), 11, range(3))
     windows, games = np.random.default_rng(seed).uniform(-1, 1, (3, 20, 11)).astype(np.float32), np.arange(3)
     singly = np.transpose([actor.act(windows[:, step], games) for step in range(20)])
-    assert (actor.follow(windows, games, held=np.zeros(3)) == singly).all()
+    assert (actor.follow(windows, np.ones((3, 20), bool), games, held=np.zeros(3)) == singly).all()
 
 
 def random_layers(shapes, seed):

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from dinolab.constants import CAPPED as CAPPED
+from dinolab.constants import CRASHED as CRASHED
+from dinolab.constants import DUCK as DUCK
+from dinolab.constants import JUMP as JUMP
+from dinolab.constants import OBSTACLES as OBSTACLES
+from dinolab.constants import OUTCOME_FIELDS as OUTCOME_FIELDS
+from dinolab.constants import RUNNING as RUNNING
 from dinolab.demonstrations import Episode
 from dinolab.nn.formats import Network
 from dinolab.settings import GameSettings
 
-IDLE, JUMP, DUCK = range(3)
-RUNNING, CRASHED, CAPPED = range(3)
-
-# How an episode ended. `obstacle` is 0 at the cap, and otherwise indexes OBSTACLES.
-OUTCOME_FIELDS = ("score", "frames", "obstacle", "size", "y", "speed", "hertz", "time")
 OUTCOME = np.dtype([(name, float) for name in OUTCOME_FIELDS])
-OBSTACLES = ("nothing", "small cactus", "large cactus", "pterodactyl")
-
 Outcomes = NDArray[np.void]
 
 

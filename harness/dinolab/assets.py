@@ -4,12 +4,12 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries them inside the package; a checkout keeps them at its root.
-_ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
 
-EXPERIMENTS = _ROOT / "experiments"
+EXPERIMENTS = ROOT / "experiments"
 PRETRAINED = EXPERIMENTS / "pretrained"
-PAGES = _ROOT / "game"
-PATCHES = _ROOT / "js_patches"
+PAGES = ROOT / "game"
+PATCHES = ROOT / "js_patches"
 
 
 def named_files(folder: Path, suffix: str) -> dict[str, Path]:

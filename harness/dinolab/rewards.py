@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dinolab.arena import CRASHED
+from dinolab.constants import CRASHED
 
 Facts = dict[str, NDArray[np.float64]]
 RewardName = Literal["score", "survival", "crash", "obstacle", "distance"]

@@ -14,7 +14,6 @@ from pydantic import Field
 from dinolab import courses
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.display.screen import Screen
-from dinolab.browser.drivers.arena import browsers_for
 from dinolab.browser.drivers.games import BrowserGames
 from dinolab.browser.transport.protocol import GamesSpec
 from dinolab.browser.workers.pool import Pool
@@ -26,7 +25,6 @@ METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps"
 _BOUND = 12
 _LONGEST_TREE_STEP = 16
 _MOST_PIXELS_A_STEP = 2**28
-_PICTURES_A_BROWSER = 8
 
 
 class EnvSettings(BrowserOptions):
@@ -63,7 +61,10 @@ class Core:
             list(dict.fromkeys(["state", *facts, *self.reward.facts, *["time"] * (own.render_mode == "human")])),
             picture=picture,
             scenery=own.render_mode is not None,
-            tree_depth=0 if picture or own.render_mode or own.frame_skip > _LONGEST_TREE_STEP else tree_depth,
+            kind="tree"
+            if tree_depth and not (picture or own.render_mode or own.frame_skip > _LONGEST_TREE_STEP)
+            else "plain",
+            depth=tree_depth,
         )
         if picture and math.prod(picture) * own.num_envs > _MOST_PIXELS_A_STEP:
             raise BadInput(f"DinoLab-v0: pixels times num_envs is over {_MOST_PIXELS_A_STEP:,}, the limit.")
@@ -81,7 +82,7 @@ class Core:
     def start(self, numbers: list[int]) -> BrowserGames:
         self._require_open()
         own = self.settings
-        useful = math.ceil(len(numbers) / _PICTURES_A_BROWSER) if self.spec.picture else browsers_for(len(numbers))
+        useful = self.spec.browsers_for(len(numbers))
         pool = Pool(own.model_copy(update={"workers": own.workers and min(own.workers, len(numbers))}), useful=useful)
         self._closers.append(weakref.finalize(self, pool.close))
         self.games = BrowserGames(pool, self.spec, numbers, pool.size)

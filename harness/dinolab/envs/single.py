@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dinolab import courses
-from dinolab.arena import CAPPED, CRASHED, View
+from dinolab.arena import View
 from dinolab.browser.drivers.action_tree import DEPTH, ActionTreeGame
 from dinolab.browser.drivers.games import BrowserGames
-from dinolab.browser.transport.protocol import RESTART
+from dinolab.constants import CAPPED, CRASHED, RESTART
 from dinolab.envs.core import METADATA, Core, course_number
 from dinolab.errors import BadInput
 
@@ -56,7 +56,7 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
         self._ended = False
         if not self._core.games:
             games = self._core.start([self._course])
-            self._game = ActionTreeGame(games) if games.spec.tree_depth else games
+            self._game = ActionTreeGame(games) if games.spec.kind == "tree" else games
         return self._answer(self._game.step_codes(bytes([RESTART]), struct.pack("<d", self._course)))
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:

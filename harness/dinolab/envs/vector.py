@@ -9,8 +9,8 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from dinolab import courses
-from dinolab.arena import CAPPED, CRASHED, RUNNING, View
-from dinolab.browser.transport.protocol import WAIT
+from dinolab.arena import View
+from dinolab.constants import CAPPED, CRASHED, RUNNING, WAIT
 from dinolab.envs.core import METADATA, Core, course_number
 from dinolab.errors import BadInput
 

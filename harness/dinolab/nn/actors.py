@@ -8,6 +8,7 @@ from typing import Any
 import neat
 import numpy as np
 
+from dinolab.constants import DUCK, IDLE, JUMP
 from dinolab.nn import dense, formats, lstm
 from dinolab.nn.dense import Array, Layers
 from dinolab.nn.inputs import Window, scale
@@ -25,14 +26,15 @@ class Actor(ABC):
     def act(self, observations: Array, games: Array) -> Any:
         """Actions for the numbered games, given a row of observations for each."""
 
-    def follow(self, windows: Array, games: Array, held: Array) -> Array:
-        """Act on each game's successive observations, up to the first action that is not the one `held`."""
+    def follow(self, windows: Array, running: Array, games: Array, held: Array) -> Array:
+        """Act on each game's successive observations, while it is `running` and keeps the action that it `held`."""
         actions = np.zeros(windows.shape[:2], np.uint8)
         going = np.arange(len(games))
         for step in range(windows.shape[1]):
-            actions[going, step] = self.act(windows[going, step], games[going])
-            if not len(going := going[actions[going, step] == held[going]]):
+            if not len(going := going[running[going, step]]):
                 break
+            actions[going, step] = self.act(windows[going, step], games[going])
+            going = going[actions[going, step] == held[going]]
         return actions
 
     def save(self) -> Any:
@@ -44,7 +46,7 @@ class Actor(ABC):
 
 
 def _pressed_keys(jump: Array, duck: Array) -> Array:
-    return np.where(duck > 0, 2, jump > 0)
+    return np.where(duck > 0, DUCK, np.where(jump > 0, JUMP, IDLE))
 
 
 def _activation_of_arrays(name: str) -> Callable[[Array], Array]:
@@ -97,11 +99,11 @@ class GraphActor(Actor):
     def act(self, observations: Array, games: Array) -> list[int]:
         rows = zip(games.tolist(), observations.tolist(), strict=True)
         outputs = (self.networks[game].activate(row) for game, row in rows)
-        return [2 if duck > self.threshold else jump > self.threshold for jump, duck in outputs]
+        return [DUCK if duck > self.threshold else JUMP if jump > self.threshold else IDLE for jump, duck in outputs]
 
-    def follow(self, windows: Array, games: Array, held: Array) -> Array:
+    def follow(self, windows: Array, running: Array, games: Array, held: Array) -> Array:
         if self.recurrent:
-            return super().follow(windows, games, held)
+            return super().follow(windows, running, games, held)
         with np.errstate(all="ignore"):
             jump, duck = self.of_arrays.activate(windows.transpose(2, 0, 1).astype(float, order="C"))
         return _pressed_keys(jump - self.threshold, duck - self.threshold)
@@ -130,9 +132,9 @@ class DenseActor(Actor):
         self.memory[games] = self.window.past
         return actions
 
-    def follow(self, windows: Array, games: Array, held: Array) -> Array:
+    def follow(self, windows: Array, running: Array, games: Array, held: Array) -> Array:
         if self.network["history"]:
-            return super().follow(windows, games, held)
+            return super().follow(windows, running, games, held)
         states = scale(windows.reshape(-1, windows.shape[2]).astype(float), self.network["scaling"])
         return self._choose(states).reshape(len(games), -1)
 

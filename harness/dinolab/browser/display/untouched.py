@@ -4,12 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from dinolab import assets
 from dinolab.browser.chrome import guard
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.chrome.session import Chrome
-from dinolab.browser.workers import pages
+from dinolab.browser.workers import pages, scripts
 from dinolab.policy import Policy
+
+_PLAYER = "js_patches/player/untouched.js"
+_LET_LOOSE = """
+const [importMap, player, policy] = arguments;
+const script = Object.assign(document.createElement("script"), { type: "importmap", text: importMap });
+document.head.append(script);
+return import(player).then(({ letLoose }) => void (window.dinolab = letLoose(JSON.parse(policy))));
+"""
 
 
 class Standing(NamedTuple):
@@ -34,10 +41,11 @@ def untouched_game(options: BrowserOptions, policy: Policy, *, headless: bool) -
     try:
         chrome.start(headless=headless, flags=["--window-size=1100,640"])
         pages.open_game(chrome)
-        script = (
-            pages.bundle(assets.PATCHES, (*pages.PLAYER, "untouched")) + "dinolab.letLoose(JSON.parse(arguments[0]));"
+        # Losing or gaining the focus would drop the dino to the ground, even in mid-jump.
+        chrome.devtools("Emulation.setFocusEmulationEnabled", enabled=True)
+        chrome.run(
+            _LET_LOOSE, scripts.import_map(_PLAYER), _PLAYER, policy.model_dump_json(include={"game", "network"})
         )
-        chrome.run(script, policy.model_dump_json(include={"game", "network"}))
         yield UntouchedGame(chrome)
     finally:
         chrome.close()

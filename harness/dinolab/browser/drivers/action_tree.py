@@ -1,8 +1,8 @@
-"""Steps one game through the tree of futures that the page sends, and asks for the next tree at its end."""
+"""Steps one game through the tree of action sequences that the page sends, and asks for the next tree at its end."""
 
-from dinolab.arena import CRASHED, View
+from dinolab.arena import View
 from dinolab.browser.drivers.games import BrowserGames
-from dinolab.browser.transport.protocol import RESTART
+from dinolab.constants import CRASHED, RESTART
 
 DEPTH = 4
 
@@ -22,7 +22,7 @@ class ActionTreeGame:
                 self._send(self._taken)
             self._taken += codes
             self._row = 3 * self._row + 1 + codes[0]
-            # The tree's course ran on past this crash, for the futures that avoid it.
+            # The tree's course ran on past this crash, for the sequences that avoid it.
             if self._games.view.facts["state"][self._row] == CRASHED:
                 self._send(self._taken)
         self.view = self._present()

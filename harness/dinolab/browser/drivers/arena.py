@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from dinolab.browser.transport.protocol import GamesSpec, request, shares
 from dinolab.browser.workers.pool import Pool
 from dinolab.browser.workers.scheduler import Result
 from dinolab.browser.workers.worker import Worker
-from dinolab.demonstrations import Episode
+from dinolab.demonstrations import Episode, join
 from dinolab.errors import BrowserFault
+from dinolab.nn import formats
 from dinolab.nn.formats import Network
 from dinolab.settings import Driver, GameSettings
 
@@ -24,14 +25,13 @@ from dinolab.settings import Driver, GameSettings
 _MOST_JOBS_A_WORKER = 4
 _MOST_NETWORKS_A_JOB = 256
 _MOST_EPISODES_A_JOB = 4096
+_MOST_WEIGHTS_A_JOB = 200_000
 _LEAST_NETWORKS_A_JOB = 16
 # Work is cut finer only while a job is worth its message. Work is counted in episodes times their cap.
 _WORK_A_LOCAL_JOB = 50_000
 _WORK_A_REMOTE_JOB = 1_000_000
 # Every job sends its networks again, and the page builds them again.
 _WORK_A_NETWORK = 16_000
-# Below this many games, a second browser's messages cost more than its work saves.
-_GAMES_A_BROWSER = 2048
 _AUDITED_SHARE = 0.05
 
 
@@ -40,10 +40,11 @@ class _Part(NamedTuple):
     courses: Sequence[int]
 
 
-def _split(networks: int, courses: int, workers: int, jobs_a_worker: int) -> list[_Part]:
+def _split(networks: int, courses: int, weights: int, workers: int, jobs_a_worker: int) -> list[_Part]:
     """Split by course first: dinos on one course share the cost of its obstacles."""
     wanted = min(math.ceil(workers / courses), networks // _LEAST_NETWORKS_A_JOB)
-    flocks = shares(networks, max(wanted, math.ceil(networks / _MOST_NETWORKS_A_JOB)))
+    most = min(_MOST_NETWORKS_A_JOB, max(1, _MOST_WEIGHTS_A_JOB // max(1, weights)))
+    flocks = shares(networks, max(wanted, math.ceil(networks / most)))
     fitting = math.ceil(courses / (_MOST_EPISODES_A_JOB // math.ceil(networks / len(flocks))))
     stretches = shares(courses, max(math.ceil(workers * jobs_a_worker / len(flocks)), fitting))
     return [_Part(range(networks)[flock], range(courses)[stretch]) for stretch in stretches for flock in flocks]
@@ -72,26 +73,26 @@ class BrowserArena:
         game: GameSettings | None = None,
         confirm: bool = False,
     ) -> Outcomes:
-        play: Callable[..., Any] = page_driver.play
+        game = game or self.game
+        if self.driver == "python":
+            from dinolab.browser.drivers import python_driver
+
+            return python_driver.play(self.pool, game, networks, courses, cap)
+        weights = max(map(formats.size, networks))
         worthwhile = _WORK_A_REMOTE_JOB if self.pool.launcher.options.remote else _WORK_A_LOCAL_JOB
         worthwhile += _WORK_A_NETWORK * min(len(networks), _MOST_NETWORKS_A_JOB)
         work = len(networks) * len(courses) * cap
         jobs_a_worker = min(_MOST_JOBS_A_WORKER, math.ceil(work / worthwhile / self.pool.size))
-        if self.driver == "python":
-            from dinolab.browser.drivers import python_driver
-
-            # Here every step is a message, so a job should hold as many games as it can.
-            play, jobs_a_worker, confirm = python_driver.play, 1, True
 
         def run(parts: list[_Part], trusted_only: bool) -> list[Result]:
             chosen = [([networks[i] for i in part.networks], [courses[i] for i in part.courses]) for part in parts]
             return self.pool.map(
-                [partial(play, game or self.game, *each, cap) for each in chosen], trusted_only=trusted_only
+                [partial(page_driver.play, game, *each, cap, weights) for each in chosen], trusted_only=trusted_only
             )
 
         workers = self.pool.size if confirm else max(self.pool.size, len(self.pool.scheduler.workers))
         outcomes = np.empty((len(networks), len(courses)), OUTCOME)
-        parts = _split(len(networks), len(courses), workers, jobs_a_worker)
+        parts = _split(len(networks), len(courses), weights, workers, jobs_a_worker)
         while parts:
             done = list(zip(parts, run(parts, confirm), strict=True))
             liars = self._audit([(part, result) for part, result in done if not result.worker.trusted], run)
@@ -118,11 +119,22 @@ class BrowserArena:
         return liars
 
     def demonstrate(self, network: Network, game: GameSettings, course: int, cap: int, milliseconds: float) -> Episode:
-        message = request(
-            "demonstrate", game=game.model_dump(), network=network, course=course, cap=cap, milliseconds=milliseconds
-        )
-        (result,) = self.pool.map([lambda worker, _: worker.ask(message)], trusted_only=True)
-        return Episode(player="policy", **result.value)
+        def record(worker: Worker, wanted: Callable[[], bool]) -> list[Episode]:
+            message = request(
+                "demonstrate",
+                game=game.model_dump(),
+                network=network,
+                course=course,
+                cap=cap,
+                milliseconds=milliseconds,
+            )
+            episodes: list[Episode] = []
+            while wanted() and not (episodes and episodes[0].end):
+                join(episodes, Episode(player="policy", **worker.ask(message)))
+                message = request("demonstrate_on")
+            return episodes
+
+        return self.pool.map([record], trusted_only=True)[0].value[0]
 
     def open_games(
         self,
@@ -135,14 +147,10 @@ class BrowserArena:
     ) -> Games:
         in_python = self_playing and self.driver == "python"
         spec = GamesSpec(game or self.game, cap, list(dict.fromkeys(["state", *facts, *["time"] * in_python])))
-        browsers = self.pool.size if self_playing else min(self.pool.size, browsers_for(len(courses)))
+        browsers = self.pool.size if self_playing else min(self.pool.size, spec.browsers_for(len(courses)))
         games = BrowserGames(self.pool, spec, courses, browsers)
         if not in_python:
             return games
         from dinolab.browser.drivers.python_driver import PythonGames
 
         return PythonGames(games)
-
-
-def browsers_for(games: int) -> int:
-    return math.ceil(games / _GAMES_A_BROWSER)

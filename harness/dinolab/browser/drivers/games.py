@@ -1,22 +1,25 @@
 """Games that stay open across several browsers, and survive the loss of any of them."""
 
-import os
+import itertools
+import math
 import time
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dinolab.arena import Birth, View
-from dinolab.browser.transport.protocol import FULL_PICTURE, RESTART, GamesSpec, request, shares
+from dinolab.arena import Birth, Outcomes, View
+from dinolab.browser.transport.protocol import GamesSpec, decode_outcomes, request, shares, step_message
 from dinolab.browser.transport.websocket import Message
 from dinolab.browser.workers.pool import Pool
 from dinolab.browser.workers.scheduler import MOST_ATTEMPTS
-from dinolab.browser.workers.worker import Worker
+from dinolab.browser.workers.worker import PageError, Worker
+from dinolab.constants import FULL_PICTURE, RESTART
 from dinolab.errors import BrowserFault, DinolabError
 
-# Builds the message for one browser's share of the games.
+# Builds the message for one browser's share of the games. Moves are kept, so they must not refer to the games.
 Move = Callable[[slice], Message]
 
 _SNAPSHOT_SECONDS = 3
@@ -24,12 +27,18 @@ _RESTORED_A_MESSAGE = 256
 # Waking a sleeping thread takes longer than a small step does.
 _SPIN_SECONDS = 0.0005
 
+# Each set of games has a slot of its own in the pages, which they free once nothing here refers to it.
+_slot_numbers = itertools.count()
+_in_use: weakref.WeakValueDictionary[int, "BrowserGames"] = weakref.WeakValueDictionary()
+
 
 class BrowserGames:
     """After a fault, the games are opened again from the last snapshot and the moves since are replayed."""
 
     def __init__(self, pool: Pool, spec: GamesSpec, courses: Sequence[int], browsers: int) -> None:
         self.spec = spec
+        self._slot = next(_slot_numbers)
+        _in_use[self._slot] = self
         self._pool = pool
         self._browsers = min(browsers, len(courses))
         self._courses = list(courses)
@@ -48,19 +57,37 @@ class BrowserGames:
 
     def step_codes(self, codes: bytes, new_courses: bytes = b"") -> View:
         """A byte for each game, and a double for each game whose byte is RESTART."""
+        slot, count = self._slot, len(self._courses)
 
         def move(share: slice) -> Message:
-            if len(self._shares) == 1:
-                return self.spec.step_message(codes, new_courses)
+            if share.stop - share.start == count:
+                return step_message(slot, codes, new_courses)
             first, last = (8 * codes.count(RESTART, 0, end) for end in (share.start, share.stop))
-            return self.spec.step_message(codes[share], new_courses[first:last])
+            return step_message(slot, codes[share], new_courses[first:last])
 
         return self._make(move)
 
+    def step_speculation(self, running: NDArray[np.intp], steps: NDArray[np.intp], actions: NDArray[Any]) -> View:
+        """For each of the `running` games: the steps for which its action held, and its action after them."""
+        slot, pairs = self._slot, np.empty((len(running), 2), np.uint8)
+        pairs[:, 0], pairs[:, 1] = steps, actions
+
+        def move(share: slice) -> Message:
+            first, last = running.searchsorted([share.start, share.stop])
+            return step_message(slot, pairs[first:last].tobytes())
+
+        return self._make(move)
+
+    def outcomes(self) -> Outcomes:
+        """How the games ended, once all have."""
+        return decode_outcomes([number for answer in self._ask_all("game_outcomes") for number in answer["outcomes"]])
+
     def run(self, births: Sequence[Birth], milliseconds: float) -> View:
+        slot = self._slot
+
         def move(share: slice) -> Message:
             here = [(game - share.start, *rest) for game, *rest in births if share.start <= game < share.stop]
-            return request("run_games", slot=self.spec.slot, births=here, milliseconds=milliseconds)
+            return request("run_games", slot=slot, births=here, milliseconds=milliseconds)
 
         return self._make(move)
 
@@ -90,7 +117,7 @@ class BrowserGames:
         return self.view
 
     def _ask_all(self, do: str) -> list[Any]:
-        return self._surely(lambda _: request(do, slot=self.spec.slot))
+        return self._surely(lambda _: request(do, slot=self._slot))
 
     def _surely(self, move: Move) -> list[Any]:
         for _ in range(MOST_ATTEMPTS):
@@ -109,18 +136,24 @@ class BrowserGames:
     def _open(self) -> None:
         workers = self._pool.lease(self._browsers)
         self._shares = list(zip(workers, shares(len(self._courses), len(workers)), strict=True))
-        self._exchange(self._shares, lambda share: self.spec.open_message(self._courses[share]))
+        for worker, share in self._shares:
+            a_game = math.prod(FULL_PICTURE) if self.spec.scenery else 0
+            worker.expect((share.stop - share.start) * max(a_game, self.spec.row.itemsize))
+        self._exchange(self._shares, self._opening)
         if self._snapshot:
             for worker, share in self._shares:
                 self._restore_share(worker, share, self._snapshot[share])
         for move in self._moves:
             self._exchange(self._shares, move)
 
+    def _opening(self, share: slice) -> Message:
+        return self.spec.open_message(self._slot, list(_in_use.copy()), share.start, self._courses[share])
+
     def _restore_share(self, worker: Worker, share: slice, saved: list[Any]) -> None:
         done = 0
 
         def move(_: slice) -> Message:
-            return request("restore_games", slot=self.spec.slot, first=done, saved=saved[done:][:_RESTORED_A_MESSAGE])
+            return request("restore_games", slot=self._slot, first=done, saved=saved[done:][:_RESTORED_A_MESSAGE])
 
         while done < len(saved):
             done = self._exchange([(worker, share)], move)[0]["done"]
@@ -131,10 +164,9 @@ class BrowserGames:
         answers = []
         try:
             for worker, share in parts:
-                message = move(share)
                 worker.lock.acquire()
                 owing.append(worker)
-                worker.link.send(message)
+                worker.link.send(move(share))
             while owing:
                 worker = owing[0]
                 if self._spin:
@@ -150,9 +182,10 @@ class BrowserGames:
         """Leave no answer unread: the next question would take it for its own."""
         for worker in owing:
             try:
-                if worker is current:
+                if worker is not current:
+                    worker.link.receive()
+                elif not isinstance(error, PageError):
                     raise error if isinstance(error, BrowserFault) else BrowserFault("A step was interrupted.")
-                worker.receive()
             except BrowserFault as fault:
                 self._pool.scheduler.drop(worker, fault)
             finally:
@@ -162,4 +195,4 @@ class BrowserGames:
 def _await_news(worker: Worker) -> None:
     deadline = time.perf_counter() + _SPIN_SECONDS
     while not worker.link.has_news() and time.perf_counter() < deadline:
-        os.sched_yield()
+        pass

@@ -17,11 +17,15 @@ def play(
     networks: Sequence[Network],
     courses: Sequence[int],
     cap: int,
+    weights: int,
     worker: Worker,
     wanted: Callable[[], bool],
 ) -> Outcomes | None:
+    """`weights` is the size of the largest network."""
     ticket = next(_tickets)
-    message = request("play", ticket=ticket, game=game.model_dump(), networks=networks, courses=courses, cap=cap)
+    message = request(
+        "play", ticket=ticket, game=game.model_dump(), networks=networks, courses=courses, cap=cap, weights=weights
+    )
     while wanted():
         numbers = worker.play(message, ticket, len(networks) * len(courses), cap)
         if numbers is not None:

@@ -1,58 +1,75 @@
-"""The python driver: the page reports what each dino sees, and networks in Python choose the actions."""
+"""The python driver: the page reports what each dino sees, and actors in Python choose the actions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dinolab.arena import RUNNING, Birth, Outcomes, View
+from dinolab.arena import OUTCOME, Birth, Outcomes, View
 from dinolab.browser.drivers.games import BrowserGames
-from dinolab.browser.transport.protocol import DRIVER_SLOT, WAIT, GamesSpec, decode_outcomes, request
-from dinolab.browser.workers.worker import Worker
+from dinolab.browser.transport.protocol import GamesSpec, shares
+from dinolab.browser.workers.pool import Pool
+from dinolab.constants import IDLE, RUNNING, WAIT
 from dinolab.nn.actors import Actor, new_actor
 from dinolab.nn.formats import Network
 from dinolab.settings import GameSettings
 
 _FRAMES_AHEAD = 32
+MOST_EPISODES_AT_ONCE = 8192
 # A network holds a value for every node and every decision of a window.
-_MOST_DECISIONS_A_WINDOW = 16_384
+_MOST_ROWS = 32_768
 
 
-def play(
+def play(pool: Pool, game: GameSettings, networks: Sequence[Network], courses: Sequence[int], cap: int) -> Outcomes:
+    outcomes = np.empty((len(networks), len(courses)), OUTCOME)
+    for stretch in shares(len(courses), -(-len(courses) // MOST_EPISODES_AT_ONCE)):
+        some = courses[stretch]
+        for flock in shares(len(networks), -(-len(networks) // (MOST_EPISODES_AT_ONCE // len(some)))):
+            actors = [new_actor(network, game.inputs, some) for network in networks[flock]]
+            outcomes[flock, stretch] = play_actors(pool, game, actors, some, cap)
+    return outcomes
+
+
+def play_actors(
+    pool: Pool,
     game: GameSettings,
-    networks: Sequence[Network],
+    actors: Sequence[Actor],
     courses: Sequence[int],
     cap: int,
-    worker: Worker,
-    wanted: Callable[[], bool],
-) -> Outcomes | None:
-    """Each episode reports a window of decisions ahead, which holds up to its first change of action."""
-    actors = [new_actor(network, game.inputs, courses) for network in networks]
-    owners, games = np.divmod(np.arange(len(networks) * len(courses)), len(courses))
-    held = np.zeros(len(games), np.uint8)
-    ahead = min(_FRAMES_AHEAD // game.decision_interval, _MOST_DECISIONS_A_WINDOW // len(games))
-    spec = GamesSpec(game, cap, ["state"], speculation=max(1, ahead), slot=DRIVER_SLOT)
-    answer = worker.ask(spec.open_message([*courses] * len(networks)))
-    while len(games):
-        if not wanted():
-            return None
-        view = spec.decode([answer])
-        ended = view.facts["state"].reshape(len(games), -1) != RUNNING
-        windows = view.observations.reshape(*ended.shape, -1)
-        actions = np.empty(ended.shape, np.uint8)
-        for start, stop in pairwise([0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(games)]):
+    *,
+    speculate: bool = True,
+    picture: tuple[int, int] | None = None,
+) -> Outcomes:
+    """Every actor on every course, on the calling thread.
+
+    Each episode reports a window of decisions, which holds up to its first change of action.
+    """
+    count = len(actors) * len(courses)
+    depth = max(1, min(_FRAMES_AHEAD // game.decision_interval, _MOST_ROWS // count)) if speculate else 1
+    spec = GamesSpec(game, cap, ["state", "game"], picture=picture, kind="speculation", depth=depth)
+    games = BrowserGames(pool, spec, [*courses] * len(actors), min(pool.size, spec.browsers_for(count * depth)))
+    held = np.full(count, IDLE, np.uint8)
+    view = games.view
+    while len(view.observations):
+        if pool.interrupted():
+            raise KeyboardInterrupt
+        episodes = view.facts["game"][::depth].astype(np.intp)
+        running = view.facts["state"].reshape(-1, depth) == RUNNING
+        windows = view.observations.reshape(*running.shape, *spec.row.shape)
+        owners, own_games = np.divmod(episodes, len(courses))
+        before = held[episodes]
+        actions = np.empty(running.shape, np.uint8)
+        for start, stop in pairwise([0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(owners)]):
             own = slice(start, stop)
-            actions[own] = actors[owners[start]].follow(windows[own], games[own], held[own])
-        breaks = ended | (actions != held[:, None])
-        breaks[:, -1] = True
-        last = np.arange(len(games)), breaks.argmax(axis=1)
-        answer = worker.ask(spec.step_message(np.stack([last[1] + 1, actions[last]], 1).astype(np.uint8).tobytes()))
-        going = ~ended[last]
-        owners, games, held = owners[going], games[going], actions[last][going]
-    outcomes = worker.ask(request("game_outcomes", slot=spec.slot))["outcomes"]
-    return decode_outcomes(outcomes).reshape(len(networks), -1)
+            actions[own] = actors[owners[start]].follow(windows[own], running[own], own_games[own], before[own])
+        holds = running & (actions == before[:, None])
+        holds[:, -1] = False
+        steps = holds.argmin(axis=1)
+        held[episodes] = chosen = actions[np.arange(len(steps)), steps]
+        view = games.step_speculation(episodes, steps, chosen)
+    return games.outcomes().reshape(len(actors), -1)
 
 
 class PythonGames:

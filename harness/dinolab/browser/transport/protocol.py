@@ -1,9 +1,9 @@
-"""The messages of open games, as js_patches/games.js reads and writes them."""
+"""The messages that a page answers. docs/messages.md lists them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,48 +12,57 @@ from pydantic_core import to_json
 from dinolab.arena import OUTCOME, Outcomes, View
 from dinolab.settings import GameSettings
 
-RESTART, WAIT = 3, 4
-LEARNER_SLOT, DRIVER_SLOT = 0, 1
-FULL_PICTURE = (600, 150)
+# Below this many rows an answer, a second browser's messages cost more than its work saves.
+_ROWS_A_BROWSER = 2048
+_PICTURES_A_BROWSER = 32
 
 
 def request(do: str, **fields: Any) -> str:
     return to_json({"do": do, **fields}).decode()
 
 
+def step_message(slot: int, *parts: bytes) -> bytes:
+    return b"".join([slot.to_bytes(4, "little"), *parts])
+
+
 @dataclass(frozen=True)
 class GamesSpec:
+    """What open games play, and what they report."""
+
     game: GameSettings
     cap: int
     facts: Sequence[str]
     picture: tuple[int, int] | None = None
     scenery: bool = False
-    tree_depth: int = 0
-    speculation: int = 0
-    slot: int = LEARNER_SLOT
+    kind: Literal["plain", "tree", "speculation"] = "plain"
+    # Decisions that a tree or a speculation looks ahead.
+    depth: int = 0
 
-    def open_message(self, courses: Sequence[int]) -> str:
+    def open_message(self, slot: int, in_use: Sequence[int], first: int, courses: Sequence[int]) -> str:
         return request(
             "open_games",
-            slot=self.slot,
+            slot=slot,
+            in_use=in_use,
+            first=first,
+            courses=courses,
             game=self.game.model_dump(),
             cap=self.cap,
-            courses=courses,
-            tree_depth=self.tree_depth,
-            speculation=self.speculation,
+            kind=self.kind,
+            depth=self.depth,
             facts=self.facts,
             picture=self.picture,
             scenery=self.scenery or bool(self.picture),
         )
 
-    def step_message(self, codes: bytes, new_courses: bytes = b"") -> bytes:
-        return bytes([self.slot]) + codes + new_courses
-
     @cached_property
-    def _row(self) -> np.dtype[Any]:
+    def row(self) -> np.dtype[Any]:
+        """One observation."""
         if self.picture:
             return np.dtype((np.uint8, self.picture[::-1]))
         return np.dtype((np.float32, (self.game.inputs,)))
+
+    def browsers_for(self, rows: int) -> int:
+        return -(-rows // (_PICTURES_A_BROWSER if self.picture else _ROWS_A_BROWSER))
 
     def decode(self, answers: Sequence[bytes]) -> View:
         """Join the answers of several browsers, in order."""
@@ -61,9 +70,9 @@ class GamesSpec:
         tables: list[NDArray[Any]] = []
         observations: list[NDArray[Any]] = []
         for answer in answers:
-            count = len(answer) // (8 * facts + self._row.itemsize)
+            count = len(answer) // (8 * facts + self.row.itemsize)
             tables.append(np.ndarray((facts, count), np.float64, answer))
-            observations.append(np.ndarray(count, self._row, answer, 8 * facts * count))
+            observations.append(np.ndarray(count, self.row, answer, 8 * facts * count))
         table = tables[0] if len(tables) == 1 else np.concatenate(tables, axis=1)
         joined = observations[0].copy() if len(tables) == 1 else np.concatenate(observations)
         return View(joined, {name: table[row] for row, name in enumerate(self.facts)})

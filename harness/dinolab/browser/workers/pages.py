@@ -1,25 +1,13 @@
 """Copies the game out of a browser, and builds pages from the copy and our scripts."""
 
-import functools
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from dinolab import assets, files
 from dinolab.browser.chrome.session import Chrome
+from dinolab.browser.workers import scripts
 from dinolab.errors import DinolabError
-
-# These run before the game's own script.
-_BEFORE = ("environment", "clock")
-# These touch nothing of the game's, so they also serve on the untouched page.
-PLAYER = ("controls", "observe", "activations", "graph", "layers", "policy", "pilot")
-_ENGINE = (
-    *("random", "game", "timing", "course", *PLAYER, "leeway", "naps", "flock", "reference"),
-    *("scene", "camera", "playback", "stage"),
-    *("link", "fidelity", "rollout", "games", "snapshots", "foresight", "lookahead"),
-    *("demonstrate", "film", "baseline"),
-)
 
 _COPY = """
 const copy = document.documentElement.cloneNode(true);
@@ -48,21 +36,22 @@ def copy_game(chrome: Chrome) -> str:
     return open_game(chrome)
 
 
-@functools.cache
-def bundle(folder: Path, names: Sequence[str]) -> str:
-    """Scripts in order, each in a scope of its own. They share only the `dinolab` object."""
-    scripts = ((folder / f"{name}.js").read_text(encoding="utf-8") for name in names)
-    scoped = (f'(() => {{\n"use strict";\n{script}}})();\n' for script in scripts)
-    return "window.dinolab ??= {};\n" + "".join(scoped)
-
-
-def build_page(game: str, body: str = "", scripts: Sequence[str] = ()) -> str:
-    """The patched game, with one of our pages from game/ on top of it if `body` names one."""
+def build_page(game: str, name: str | None = None, _: object = None) -> str:
+    """The patched game: as a worker, or under the page of this name from game/."""
     start, rest = re.split(r"(?<=<head>)", game, maxsplit=1)
     middle, end = rest.rsplit("</body>", 1)
-    ours = f"<script>{bundle(assets.PATCHES, _ENGINE)}</script>"
-    if body:
-        style, markup = ((assets.PAGES / name).read_text(encoding="utf-8") for name in ("style.css", f"{body}.html"))
-        ours += f"<style data-dinolab>{style}</style>{markup}<script>{bundle(assets.PAGES, scripts)}</script>"
-    before = f'<meta charset="utf-8"><link rel="icon" href="data:,"><script>{bundle(assets.PATCHES, _BEFORE)}</script>'
+    entry = f"game/{name}/{name}.js" if name else "js_patches/requests/link.js"
+    before = (
+        '<meta charset="utf-8"><link rel="icon" href="data:,">'
+        f"<script>{_read(assets.PATCHES / 'boot' / 'environment.js')}</script>"
+        f'<script type="importmap">{scripts.import_map(entry)}</script><script type="module">import "{entry}"</script>'
+    )
+    ours = ""
+    if name:
+        sheets = [assets.PAGES / "shared" / "style.css", *sorted((assets.PAGES / name).glob("*.css"))]
+        ours = f"<style data-dinolab>{''.join(map(_read, sheets))}</style>{_read(assets.PAGES / name / f'{name}.html')}"
     return f"<!doctype html>{start}{before}{middle}{ours}</body>{end}"
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")

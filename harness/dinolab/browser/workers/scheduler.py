@@ -32,7 +32,7 @@ class _Job:
     result: Result | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class _Batch:
     waiting: deque[_Job]
     unfinished: int
@@ -49,14 +49,15 @@ class Scheduler:
         self._has_work = threading.Condition(self._lock)
         self.workers: list[Worker] = []
         self.closed = False
-        self._batch: _Batch | None = None
+        # One for each thread that is waiting in `map`.
+        self._batches: list[_Batch] = []
 
     def map(self, works: Sequence[Work], trusted_only: bool, check: Callable[[], None]) -> list[Result]:
         """Do every job once. While it waits, it calls `check`, which may raise to end the wait."""
         jobs = [_Job(work) for work in works]
         batch = _Batch(deque(jobs), len(jobs), trusted_only)
         with self._lock:
-            self._batch = batch
+            self._batches.append(batch)
             self._has_work.notify_all()
             try:
                 while batch.unfinished:
@@ -65,7 +66,7 @@ class Scheduler:
                         raise batch.error
                     self.changed.wait(0.05)
             finally:
-                self._batch = None
+                self._batches.remove(batch)
         return [job.result for job in jobs if job.result]
 
     def serve(self, worker: Worker) -> None:
@@ -98,31 +99,34 @@ class Scheduler:
 
     def _take(self, worker: Worker) -> tuple[_Batch, _Job] | None:
         with self._lock:
-            job = self._next_job(worker)
-            if not job and not (self.closed or worker.fault):
-                self._has_work.wait(0.1 if self._batch and worker.trusted else _IDLE_CHECK_SECONDS)
-                job = self._next_job(worker)
-            if not job or not self._batch:
-                return None
-            job.runners.append(worker)
-            job.started = time.monotonic()
-            self._batch.running.add(job)
-            return self._batch, job
+            taken = self._next_job(worker)
+            if not taken and not (self.closed or worker.fault):
+                self._has_work.wait(0.1 if self._batches and worker.trusted else _IDLE_CHECK_SECONDS)
+                taken = self._next_job(worker)
+            if taken:
+                batch, job = taken
+                job.runners.append(worker)
+                job.started = time.monotonic()
+                batch.running.add(job)
+            return taken
 
-    def _next_job(self, worker: Worker) -> _Job | None:
-        batch = self._batch
-        if not batch or worker.fault or (batch.trusted_only and not worker.trusted):
+    def _next_job(self, worker: Worker) -> tuple[_Batch, _Job] | None:
+        offers = ((batch, self._job_of(batch, worker)) for batch in self._batches)
+        return next(((batch, job) for batch, job in offers if job), None)
+
+    def _job_of(self, batch: _Batch, worker: Worker) -> _Job | None:
+        if batch.error or worker.fault or (batch.trusted_only and not worker.trusted):
             return None
         if batch.waiting:
             return batch.waiting.popleft()
-        # With nothing left to hand out, race a job that is overdue. Both runners give the same result.
+        # With nothing left to hand out, repeat a job that is overdue. Both runners give the same result.
         overdue = time.monotonic() - batch.patience
         late = (job for job in batch.running if job.started < overdue and sum(r.trusted for r in job.runners) < 2)
         return next(late, None) if worker.trusted else None
 
     def _run(self, worker: Worker, batch: _Batch, job: _Job) -> None:
         def wanted() -> bool:
-            return self._batch is batch and not job.result
+            return batch in self._batches and not job.result
 
         started = time.monotonic()
         try:

@@ -8,12 +8,16 @@ from typing import Any, Protocol
 from pydantic_core import from_json
 
 from dinolab.browser.chrome.session import Chrome
-from dinolab.browser.transport.websocket import SILENCE_SECONDS, Message
-from dinolab.errors import BrowserFault
+from dinolab.browser.transport.websocket import SILENCE_SECONDS, Message, WebSocket
+from dinolab.errors import BrowserFault, DinolabError
+
+# A browser that has used less of a processor in a second is not at work.
+_LEAST_BUSY_SECONDS = 0.03
+_REMOTE_BYTES_A_SECOND = 500_000
 
 
-class PageError(BrowserFault):
-    """A script in the page threw an exception."""
+class PageError(DinolabError):
+    """A script in the page threw an exception. It would do the same in any other browser."""
 
 
 class Link(Protocol):
@@ -31,11 +35,14 @@ class WebDriverLink:
         # Sending must not wait for the answer, or browsers would take their turns one by one.
         self._caller = ThreadPoolExecutor(1)
         self._answer: Future[Any]
+        self.answer_bytes = 0
 
     def send(self, message: Message) -> None:
         text = message if isinstance(message, str) else [base64.b64encode(message).decode()]
         script = "return dinolab.answerText(arguments[0])"
-        self._answer = self._caller.submit(self._chrome.run, script, text, seconds=2 * SILENCE_SECONDS)
+        # We cannot see whether a remote browser is at work, so large messages are given more time.
+        seconds = 2 * SILENCE_SECONDS + (len(message) + self.answer_bytes) // _REMOTE_BYTES_A_SECOND
+        self._answer = self._caller.submit(self._chrome.run, script, text, seconds=seconds)
 
     def receive(self) -> Message:
         answer = self._answer.result()
@@ -58,6 +65,18 @@ class Worker:
         self.chrome = chrome
         self.lock = threading.Lock()
         self.fault: BrowserFault | None = None
+        self._cpu_seconds = 0.0
+        if isinstance(link, WebSocket):
+            link.is_busy = self._is_busy
+
+    def _is_busy(self) -> bool:
+        before, self._cpu_seconds = self._cpu_seconds, (self.chrome and self.chrome.cpu_seconds()) or 0.0
+        return self._cpu_seconds - before > _LEAST_BUSY_SECONDS
+
+    def expect(self, answer_bytes: int) -> None:
+        """Allow for answers of this size from now on."""
+        if isinstance(self.link, WebDriverLink):
+            self.link.answer_bytes = max(self.link.answer_bytes, answer_bytes)
 
     def receive(self) -> Any:
         """The answer to the last message: bytes as they are, or decoded JSON."""
@@ -82,5 +101,4 @@ class Worker:
         if self.chrome and self.chrome.driver_failed:
             raise BrowserFault("The browser's driver died or froze.")
         if self.link.has_news():
-            self.link.receive()
             raise BrowserFault("The browser sent a message that nobody asked for.")

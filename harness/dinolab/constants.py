@@ -1,0 +1,16 @@
+"""What Python and the page must agree on. Both read it from js_patches/boot/constants.json."""
+
+import json
+
+from dinolab import assets
+
+_SHARED = json.loads((assets.PATCHES / "boot" / "constants.json").read_bytes())
+
+IDLE, JUMP, DUCK, RESTART, WAIT = (int(_SHARED["codes"][name]) for name in ("idle", "jump", "duck", "restart", "wait"))
+RUNNING, CRASHED, CAPPED = (int(_SHARED["states"][name]) for name in ("running", "crashed", "capped"))
+# How an episode ended. `obstacle` is 0 at the cap, and otherwise indexes OBSTACLES.
+OUTCOME_FIELDS: list[str] = _SHARED["outcome"]
+OBSTACLES: list[str] = ["nothing", *_SHARED["obstacles"].values()]
+FULL_PICTURE: tuple[int, int] = _SHARED["picture"]["width"], _SHARED["picture"]["height"]
+INPUT_NAMES: dict[str, list[str]] = _SHARED["inputs"]
+PALETTE: list[str] = _SHARED["palette"]

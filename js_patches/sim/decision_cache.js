@@ -1,0 +1,76 @@
+// Spares a flock most of its decisions. A dino keeps its last action until something may have moved far enough
+// to change it, which networks/sensitivity.js works out. It acts exactly as if it had decided at every frame.
+import { firstAhead, visible, SPEED_SLACK } from "../player/observe.js";
+
+export class CachedDecision {
+  constructor(sensitivity) {
+    this.sensitivity = sensitivity;
+    this.until = -Infinity;
+    this.pixels = NaN;
+    this.y = NaN;
+    // A number, since comparing the game's booleans costs a call.
+    this.ducking = 0;
+  }
+
+  holds(distance, trex) {
+    return (
+      distance < this.until && Math.abs(trex.yPos - this.y) <= this.pixels && (trex.ducking ? 1 : 0) === this.ducking
+    );
+  }
+
+  /** Keep a network's latest decision. */
+  keep(network, distance, runAPixel, trex) {
+    const pixels = this.sensitivity.pixels(network, trex.jumping);
+    this.pixels = trex.jumping ? pixels : 0;
+    this.until = distance + pixels * runAPixel;
+    this.y = trex.yPos;
+    this.ducking = trex.ducking ? 1 : 0;
+  }
+
+  expire() {
+    this.until = -Infinity;
+  }
+}
+
+/** Pixels until an obstacle comes on screen, if it has yet to. */
+function toScreen(obstacle, width) {
+  return obstacle.xPos >= width ? obstacle.xPos - width : Infinity;
+}
+
+/** Tells when cached decisions expire: another obstacle is in view, or the speed has risen past its slack. */
+export class ViewTracker {
+  constructor() {
+    this.first = null;
+    this.second = null;
+    this.fastest = -Infinity;
+    this.reshuffles = 0;
+    this.due = -Infinity;
+    // The least distance that the course runs while an obstacle moves a pixel: some fly towards the dino.
+    this.runAPixel = NaN;
+  }
+
+  isDue(course) {
+    return course.distance >= this.due || course.speed > this.fastest || course.reshuffles !== this.reshuffles;
+  }
+
+  /** Returns whether the view has changed. */
+  look({ horizon: { obstacles }, dinoX, width, speed, distance, reshuffles }) {
+    const index = firstAhead(obstacles, dinoX);
+    const first = visible(obstacles, index, width);
+    const second = visible(obstacles, index + 1, width);
+    let pixels = first === null ? Infinity : first.xPos + first.width - dinoX;
+    let headwind = 0;
+    for (let ahead = index; ahead < obstacles.length; ahead++) {
+      pixels = Math.min(pixels, toScreen(obstacles[ahead], width));
+      headwind = Math.max(headwind, obstacles[ahead].speedOffset);
+    }
+    this.runAPixel = speed / (speed + headwind);
+    this.due = distance + (pixels - 1) * this.runAPixel;
+    this.reshuffles = reshuffles;
+    if (first === this.first && second === this.second && speed <= this.fastest) return false;
+    this.first = first;
+    this.second = second;
+    this.fastest = speed + SPEED_SLACK;
+    return true;
+  }
+}

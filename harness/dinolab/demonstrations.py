@@ -1,18 +1,16 @@
 """Demonstration files: a JSON line of settings, then lines that each add decisions to an episode."""
 
-import fcntl
 import logging
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Literal
 
 from pydantic import Field
 from pydantic_core import from_json, to_json
 
 from dinolab import files
-from dinolab.errors import BadInput
+from dinolab.errors import BadInput, counted
 from dinolab.settings import GameSettings, Section, checked
 
 VERSION = 1
@@ -52,7 +50,8 @@ def join(episodes: list[Episode], piece: Episode) -> None:
 def load(path: Path, game: GameSettings) -> Iterator[Episode]:
     """Every episode in the file, as far as it is whole. They come one by one: as lists they take ten times its size."""
     header, *lines = files.read_text(path, _WHAT, MOST_BYTES).lstrip().split("\n")
-    _check_header(header, path, game)
+    if header:
+        _check_header(header, path, game)
     lines = [line for line in lines if line.strip()]
     episodes: list[Episode] = []
     count = 1
@@ -74,55 +73,63 @@ def load(path: Path, game: GameSettings) -> Iterator[Episode]:
             yield episodes.pop(0)
     if not episodes:
         problem = "is cut short before its first whole episode" if cut_short else "holds no episodes"
-        raise BadInput(f"{path} {problem}. Add some with `dinolab record`.")
+        _log.warning("%s %s. Going on without it.", path, problem)
+        return
     if cut_short or not episodes[-1].end:
-        _log.warning("%s is cut short. Using the %d episodes before the cut.", path, count)
+        _log.warning("%s is cut short. Using the %s before the cut.", path, counted(count, "episode"))
     yield episodes[-1]
 
 
 class Recording:
     """Adds to a file, a line at a time."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], pieces: int) -> None:
         self._file = file
+        # How many the file holds, earlier sessions' included.
+        self.pieces = pieces
 
-    def add(self, line: Episode | dict[str, Any]) -> None:
-        self._file.write(to_json(line) + b"\n")
+    def add(self, piece: Episode) -> None:
+        self._file.write(to_json(piece) + b"\n")
         self._file.flush()
+        self.pieces += 1
 
 
-def _mend_last_line(file: IO[bytes], text: str) -> None:
+def _mended(text: str) -> str:
     """Finish a last line that lacks only its line break, and drop one that was cut."""
     last = text.rpartition("\n")[2]
     try:
         from_json(last)
-        file.write(b"\n")
     except ValueError:
-        file.truncate(file.seek(0, os.SEEK_END) - len(last.encode()))
+        return text.removesuffix(last)
+    return text + "\n"
+
+
+def _prepare(path: Path, game: GameSettings) -> int:
+    """Leave a header and whole lines, in the encoding that is added to. Returns the number of pieces."""
+    text = files.read_text(path, _WHAT, MOST_BYTES).lstrip() if path.exists() else ""
+    text = text or to_json({"format": "dinolab-demonstrations", "version": VERSION, "game": game.model_dump()}).decode()
+    _check_header(text.partition("\n")[0], path, game)
+    files.update_text(path.resolve(), text := _mended(text))
+    return text.count("\n") - 1
 
 
 @contextmanager
 def recording(path: Path, game: GameSettings) -> Iterator[Recording]:
     """Start a file, or add to one that was made with the same observation. Nothing is overwritten."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("ab")
-    except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
-    with file:
+    real, is_new = path.resolve(), not path.exists()
+    refusal = f"Another process is recording to {path}. Choose another file."
+    with ExitStack() as stack:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise BadInput(f"Another process is recording to {path}. Choose another file.") from None
-        if text := files.read_text(path, _WHAT, MOST_BYTES):
-            _check_header(text.lstrip().partition("\n")[0], path, game)
-            _mend_last_line(file, text)
-        else:
-            Recording(file).add({"format": "dinolab-demonstrations", "version": VERSION, "game": game.model_dump()})
-        header_length = file.tell()
+            real.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(files.locked(real.parent / f".{real.name}.lock", refusal))
+            pieces = _prepare(path, game)
+            file = real.open("ab")
+        except OSError as error:
+            raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+        opened = Recording(file, pieces)
         try:
-            yield Recording(file)
+            yield opened
         finally:
-            # An empty recording would only stand in the way of training.
-            if not text and file.tell() == header_length:
-                path.unlink()
+            file.close()
+            if is_new and not opened.pieces:
+                real.unlink()

@@ -1,25 +1,35 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
+import io
 import json
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from dinolab.errors import BadInput
 
 MEGABYTE = 2**20
+GIF_COMMENT = b"Made by dinolab"
+# What tells our pages and animations from the user's own files.
+_MARKS = (b'<main class="report"><header><h1><b>dinolab</b>', GIF_COMMENT)
+_RENAME_ATTEMPTS = 40
 
 
 def read_text(path: Path, what: str, most_bytes: int) -> str:
+    """UTF-8, or the UTF-16 that PowerShell writes, with any kind of line break."""
     try:
         if path.stat().st_size > most_bytes:
             raise BadInput(f"{path} is over {most_bytes // MEGABYTE} MB, the limit for a {what}.")
-        return path.read_text(encoding="utf-8-sig")
+        data = path.read_bytes()
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except OSError as error:
         raise BadInput(f"Cannot read the {what} {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
+    except UnicodeDecodeError as error:
+        if error.encoding == "utf-8" and b"\0" in data:
+            raise BadInput(f"{path} is not a {what}: it holds binary data, as a zip or a pickle does.") from None
         raise BadInput(f"{path} is not a {what}: it is not UTF-8 text. If it is one, save it as UTF-8.") from None
 
 
@@ -44,6 +54,41 @@ def check_format(data: Any, path: Path, what: str, newest: int) -> None:
         )
 
 
+def require_replaceable(path: Path) -> None:
+    """Refuse to write a page or an animation over a file that dinolab did not write."""
+    if not path.exists():
+        return
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(MEGABYTE)
+        if not start or any(mark in start for mark in _MARKS):
+            return
+    raise BadInput(f"{path} exists, and dinolab replaces only what it wrote. Move it, or choose another name.")
+
+
+@contextmanager
+def locked(lock: Path, refusal: str) -> Iterator[None]:
+    """Be the one holder of a lock file. The system frees it when the process ends, however it ends."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(lock).acquire(blocking=False)
+    except Timeout:
+        raise BadInput(refusal) from None
+    with held:
+        yield
+
+
+def _rename(source: Path, target: Path) -> None:
+    # Windows refuses for as long as another program is reading the target.
+    for _ in range(_RENAME_ATTEMPTS - 1):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.05)
+    source.replace(target)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write beside the file, then rename over it."""
@@ -53,7 +98,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _rename(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
@@ -63,3 +108,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
+
+
+def update_text(path: Path, text: str) -> None:
+    """Write, unless the file already holds exactly this."""
+    if not path.exists() or path.read_bytes() != text.encode():
+        write_text(path, text)

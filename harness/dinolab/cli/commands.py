@@ -35,11 +35,18 @@ def _browsers(arguments: Namespace) -> "BrowserOptions":
     return _options(BrowserOptions, arguments)
 
 
+def _hosting_words(arguments: Namespace) -> list[str]:
+    """The options that host a resumed run as this one is hosted. Empty if it is not."""
+    given = {name: value for name, value in _given(arguments, "listen", "public_url", "wait").items() if value}
+    words = [word for name, value in given.items() for word in (f"--{name.replace('_', '-')}", str(value))]
+    return ["--host", *words] if words or getattr(arguments, "host", False) else []
+
+
 def _session(arguments: Namespace, out: Output) -> "Session":
     from dinolab.training.host import Hosting
     from dinolab.workflows.train import Session
 
-    hosts = any(getattr(arguments, name, None) for name in ("host", "listen", "public_url", "wait"))
+    hosts = _hosting_words(arguments)
     return Session(
         _browsers(arguments),
         progress=out.stream,
@@ -48,8 +55,9 @@ def _session(arguments: Namespace, out: Output) -> "Session":
         linger=sys.stdout.isatty(),
         tensorboard=arguments.tensorboard,
         program=output.program_name(),
+        resume_options=hosts,
         hosting=Hosting.parse(arguments.listen, arguments.public_url, arguments.wait) if hosts else None,
-        on_finish=lambda summary: out.result(summary, output.summary),
+        on_finish=lambda summary: out.result(summary, lambda run: output.summary(run, hosts)),
     )
 
 
@@ -100,7 +108,7 @@ def _play(arguments: Namespace, out: Output) -> None:
     from dinolab.workflows.play import play
 
     def announce(result: output.Result) -> None:
-        out.result(result, "Best score {score}, with {crashes} crashes in {seconds} s.".format_map)
+        out.result(result, output.play)
 
     play(policy.find(arguments.policy), _browsers(arguments), arguments.seconds, arguments.headless, announce)
 
@@ -112,19 +120,20 @@ def _record(arguments: Namespace, out: Output) -> None:
     from dinolab.workflows import record
 
     changes = experiments.parse_changes(arguments.set) | _given(arguments, "seed")
-    own = experiments.load("imitation", experiments.merged(changes, {"imitation": _given(arguments, "minutes")}))
+    changes = experiments.merged(changes, {"imitation": _given(arguments, "minutes")})
+    own = experiments.load("imitation", changes)
     assert isinstance(own, Settings)
+    record.require_effect(changes, teacher=bool(arguments.teacher))
     if arguments.teacher:
-        if "game" in changes:
-            raise BadInput("A teacher plays with its own game settings, so --set game does not go with --teacher.")
         teacher = policy.find(arguments.teacher)
         result = record.record_teacher(arguments.file, teacher, own.imitation, own.seed, _browsers(arguments))
     else:
         result = record.record_person(arguments.file, own.game, own.imitation, _browsers(arguments))
-    out.result(result, "Added {episodes} episodes ({minutes} game-minutes) played by a {player} to {file}".format_map)
+    out.result(result, output.recording)
 
 
 def _report(arguments: Namespace, out: Output) -> None:
+    from dinolab import files
     from dinolab.runs.directory import RUNS, RunDirectory
     from dinolab.runs.report import write_report
 
@@ -132,6 +141,7 @@ def _report(arguments: Namespace, out: Output) -> None:
     path = arguments.out or (runs[0].report if len(runs) == 1 else RUNS / "report.html")
     if path.suffix.lower() not in (".html", ".htm"):
         raise BadInput(f"--out {path} should end in .html.")
+    files.require_replaceable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_report(runs, path)
     out.result({"report": str(path)}, "Wrote {report}".format_map)
@@ -143,7 +153,11 @@ def _compare(arguments: Namespace, out: Output) -> None:
     from dinolab.workflows import compare
 
     def describe(result: output.Result) -> str:
-        return f"\n{output.columns([compare.HEADINGS, *map(compare.cells, result['rows'])])}\nWrote {result['report']}"
+        tables = [
+            f"\n{game}\n{output.columns([compare.HEADINGS, *map(compare.cells, rows)])}"
+            for game, rows in compare.tables(result["rows"]).items()
+        ]
+        return "\n".join([*tables, f"Wrote {result['report']}"])
 
     changes, trial = experiments.parse_changes(arguments.set), _options(Trial, arguments)
     out.result(

@@ -9,7 +9,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
+from dinolab.errors import counted
+
 Result = dict[str, Any]
+
+_MOST_CAUSES = 5
 
 
 class Output(logging.Handler):
@@ -49,26 +53,44 @@ def program_name() -> str:
     )
 
 
+def _crashes(count: int) -> str:
+    return counted(count, "crash", "crashes")
+
+
+def play(result: Result) -> str:
+    return f"Best score {result['score']}, with {_crashes(result['crashes'])} in {result['seconds']} s."
+
+
+def recording(result: Result) -> str:
+    return (
+        f"Added {counted(result['episodes'], 'episode')} ({result['minutes']} game-minutes) "
+        f"played by a {result['player']} to {result['file']}"
+    )
+
+
 def evaluation(test: Result) -> str:
     lines = [
-        f"{len(test['scores']):,} courses from {test['first_course']}, {test['timing']} timing, cap {test['cap']:,}: "
-        f"mean {test['mean']:,.0f}, median {test['median']:,.0f}, {test['crashes']} crashes "
-        f"({test['frames']:,} frames in {test['seconds']:.1f} s)"
+        f"{counted(len(test['scores']), 'course')} from {test['first_course']}, {test['timing']} timing, "
+        f"cap {test['cap']:,}: mean {test['mean']:,.0f}, median {test['median']:,.0f}, "
+        f"{_crashes(test['crashes'])} ({counted(test['frames'], 'frame')} in {test['seconds']:.1f} s)"
     ]
     lines += [
         "  {crashes} on {obstacle} at speed {speed}, {hertz} Hz (such as course {course})".format_map(cause)
-        for cause in test["causes"][:5]
+        for cause in test["causes"][:_MOST_CAUSES]
     ]
+    if rest := test["causes"][_MOST_CAUSES:]:
+        lines.append(f"  and {sum(cause['crashes'] for cause in rest):,} more, of {counted(len(rest), 'other kind')}")
     return "\n".join(lines)
 
 
-def summary(run: Result) -> str:
+def summary(run: Result, resume_options: Sequence[str]) -> str:
     program, where = program_name(), shlex.quote(run["run"])
     verdict = "Solved" if run["solved"] else "The budget ran out before the gate was passed,"
-    lines = [f"\n{verdict} in {run['steps']:,} steps, {run['frames']:,} frames and {run['seconds']:.1f} s."]
+    work = f"{counted(run['steps'], 'step')}, {counted(run['frames'], 'frame')}"
+    lines = [f"\n{verdict} in {work} and {run['seconds']:.1f} s."]
     lines.append(f"Test: {evaluation(run['test'])}")
     if volunteers := run.get("volunteers"):
-        rows = [[each["name"], f"{each['frames']:,} frames", each["left"] or ""] for each in volunteers]
+        rows = [[each["name"], counted(each["frames"], "frame"), each["left"] or ""] for each in volunteers]
         lines += ["Volunteers:", columns(rows, "  ")]
     tries = [
         [f"{program} replay {where}", "# watch it run"],
@@ -76,7 +98,8 @@ def summary(run: Result) -> str:
         [f"{program} eval {where} --cap 210000", "# three hours of play a course"],
     ]
     if not run["solved"]:
-        tries.append([f"{program} resume {where} --set budget.KEY=N", "# raise frames, steps or seconds"])
+        again = shlex.join([run["run"], *resume_options])
+        tries.append([f"{program} resume {again} --set budget.KEY=N", "# raise frames, steps or seconds"])
     return "\n".join(
         [*lines, f"Champion: {run['champion']}", f"Report: {run['report']}", "Try next:", columns(tries, "  ")]
     )

@@ -23,6 +23,14 @@ def _path(text: str) -> Path:
     return Path(text).expanduser()
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: Parser, *_: object, **__: object) -> None:
+        from importlib import metadata
+
+        print(f"dinolab {metadata.version('dinolab')}")
+        parser.exit()
+
+
 def _pool_options(parser: Parser) -> None:
     parser.add_argument("--workers", type=int, metavar="N", help="browsers to use (default: one a core)")
     parser.add_argument("--remote", metavar="URL", help="a Selenium Grid or other WebDriver server to run them on")
@@ -70,6 +78,7 @@ def _hosting_options(parser: Parser) -> None:
 
 def build_parser() -> Parser:
     parser = Parser(prog="dinolab", description="Train agents on Chrome's real dino game.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, *, browser: bool = True) -> Parser:
@@ -117,8 +126,8 @@ def build_parser() -> Parser:
     sub = command("record", "record demonstrations for imitation")
     sub.add_argument("file", type=_path, metavar="FILE", help="a file to start, or to add to")
     sub.add_argument("--teacher", metavar="POLICY", help="record a policy's play, with no window")
-    sub.add_argument("--minutes", type=float, metavar="N", help="game time that the teacher plays (default: 30)")
-    sub.add_argument("--seed", type=int, metavar="N", help="fixes the teacher's courses (default: 1)")
+    sub.add_argument("--minutes", type=float, metavar="N", help="with --teacher: game time to play (default: 30)")
+    sub.add_argument("--seed", type=int, metavar="N", help="with --teacher: fixes the courses (default: 1)")
     _set_option(sub)
 
     sub = command("report", "write the report of a run, or of several overlaid", browser=False)

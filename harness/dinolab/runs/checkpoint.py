@@ -10,13 +10,13 @@ import numpy as np
 from dinolab import files
 from dinolab.errors import BadInput
 
-VERSION = 1
+VERSION = 2
 _DOCUMENT = "checkpoint.json"
 
 
 class Checkpoint(NamedTuple):
     run: dict[str, Any]
-    # Only the learner's values may be arrays.
+    # Only the learner's values may be arrays. It is empty before the first step.
     learner: dict[str, Any]
 
     def save(self, path: Path) -> None:
@@ -38,8 +38,10 @@ class Checkpoint(NamedTuple):
                 arrays = {name.removesuffix(".npy"): np.load(archive.open(name), allow_pickle=False) for name in names}
         except (zipfile.BadZipFile, KeyError, ValueError, EOFError) as error:
             raise BadInput(
-                f"{path} is damaged or is not a checkpoint ({error}). Restore it from a backup, or delete it to "
-                "train again from the start."
+                f"{path} is damaged or is not a checkpoint ({error}). Restore it, or give the run's config.toml to "
+                "`dinolab train` to repeat the run in a new directory."
             ) from None
         files.check_format(document, path, "checkpoint", VERSION)
+        # Version 1 counted the logs' bytes, where they are now cut by step.
+        document["run"].pop("log_lengths", None)
         return cls(document["run"], document["learner"] | arrays)

@@ -1,19 +1,21 @@
 """The loop that every learner runs in: step, validate, log, checkpoint."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dinolab.agents.learner import Learner
-from dinolab.arena import Arena
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.errors import DinolabError
 from dinolab.nn import formats
 from dinolab.nn.formats import Network
 from dinolab.policy import Policy
 from dinolab.runs.checkpoint import Checkpoint
 from dinolab.runs.directory import RunDirectory
 from dinolab.settings import Experiment
-from dinolab.training import experiments, gate
+from dinolab.training import experiments, gate, playoff
 
 # Larger networks are kept in bests.jsonl only for the steps at which they met the gate.
 _MOST_WEIGHTS_KEPT_EVERY_STEP = 1000
@@ -30,28 +32,47 @@ class RunState:
     frames: int = 0
     gate_frames: int = 0
     seconds: float = 0
+    # The gate's favourite. A play-off may put another in champion.json, but never here.
     champion: dict[str, Any] | None = None
     verdict: Sequence[Any] | None = None
     # A step that the learner has made, and that the gate has yet to judge.
     unjudged: dict[str, Any] | None = None
-    log_lengths: list[int] = field(default_factory=lambda: [0, 0])
+    # The `step` and `network` of the latest step's best.
+    last_best: dict[str, Any] | None = None
+    # Each pair of `dinolab` and `chrome` versions that has worked on the run.
+    versions: list[dict[str, str]] = field(default_factory=list)
 
 
 class Trainer:
     def __init__(
-        self, experiment: Experiment, run: RunDirectory, arena: Arena, learner: Learner, state: RunState, started: float
+        self,
+        experiment: Experiment,
+        run: RunDirectory,
+        arena: BrowserArena,
+        learner: Learner,
+        state: RunState,
+        spent: float,
     ) -> None:
+        """`spent` is the seconds that it took to get the browsers and the learner ready."""
         self.experiment = experiment
         self.run = run
         self.arena = arena
         self.learner = learner
         self.state = state
-        self._zero = started - state.seconds
+        self._zero = time.monotonic() - spent - state.seconds
         self._last = (time.monotonic(), state.frames)
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._zero
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Time in this block is not the run's."""
+        began = time.monotonic()
+        yield
+        self._zero += time.monotonic() - began
+        self._last = (time.monotonic(), self.state.frames)
 
     @property
     def solved(self) -> bool:
@@ -72,37 +93,59 @@ class Trainer:
         origin = {"learner": experiment.learner, "seed": experiment.seed, "step": step}
         return Policy(origin=origin, fingerprint=state.fingerprint, game=experiment.game, network=network)
 
-    def rewind(self) -> None:
-        """Make the run's files agree with its checkpoint."""
-        self.run.rewind_logs(self.state.log_lengths)
-        if self.state.champion:
-            Policy(**self.state.champion).save(self.run.champion)
+    def crown(self, champion: Policy) -> None:
+        self.run.summary.unlink(missing_ok=True)
+        champion.save(self.run.champion)
 
     def train(self, observers: Sequence[Observer], watch: Observer | None, interrupted: Callable[[], bool]) -> None:
         """Returns when solved or out of budget. An interrupt is checkpointed, and raised again."""
+        try:
+            self._loop(observers, watch, interrupted)
+            self.checkpoint()
+            self._settle(playoff.whole)
+        except (KeyboardInterrupt, DinolabError, BrokenPipeError) as stop:
+            # Any other stop may have left the learner in the middle of a step.
+            if isinstance(stop, KeyboardInterrupt):
+                self.checkpoint()
+            # A summary that is still there means that the champion was settled, and nothing has happened since.
+            if not self.run.summary.exists():
+                with suppress(DinolabError):
+                    self._settle(playoff.hurried)
+            raise
+
+    def _loop(self, observers: Sequence[Observer], watch: Observer | None, interrupted: Callable[[], bool]) -> None:
         state = self.state
         saved_at = time.monotonic()
-        try:
-            while state.unjudged or (not self.solved and self._within_budget()):
-                fresh = not state.unjudged
-                if interrupted():
-                    raise KeyboardInterrupt
-                if fresh:
-                    state.unjudged = self.learner.step()._asdict()
-                    state.step += 1
-                metrics = self._judge()
-                for observe in observers:
-                    observe(metrics)
-                # A learner that was just restored has nothing to show.
-                if watch and fresh:
-                    watch(metrics)
-                if time.monotonic() - saved_at >= self.experiment.checkpoint_seconds:
-                    self.checkpoint()
-                    saved_at = time.monotonic()
-        except KeyboardInterrupt:
-            self.checkpoint()
-            raise
-        self.checkpoint()
+        while state.unjudged or (not self.solved and self._within_budget()):
+            fresh = not state.unjudged
+            if interrupted():
+                raise KeyboardInterrupt
+            if fresh:
+                progress = self.learner.step()
+                state.step += 1
+                state.unjudged, state.last_best = progress._asdict(), {"step": state.step, "network": progress.best}
+                self.run.summary.unlink(missing_ok=True)
+            metrics = self._judge()
+            for observe in observers:
+                observe(metrics)
+            # A learner that was just restored has nothing to show.
+            if watch and fresh:
+                watch(metrics)
+            if time.monotonic() - saved_at >= self.experiment.checkpoint_seconds:
+                self.checkpoint()
+                saved_at = time.monotonic()
+
+    def _settle(self, choose: playoff.Playoff) -> None:
+        """Write the champion that a stop here leaves. The state is not touched, so `resume` is unaffected."""
+        state = self.state
+        if self.solved:
+            return
+        winner = Policy(**state.champion) if state.champion else None
+        if state.last_best and not self._is_champion(state.last_best["network"]):
+            last = self.policy(**state.last_best)
+            winner = choose(self.arena, winner, last) if winner else last
+        if winner:
+            self.crown(winner)
 
     def _is_champion(self, network: Network) -> bool:
         """An elite can lead for many generations, and the gate would only repeat its verdict."""
@@ -119,7 +162,7 @@ class Trainer:
             state.gate_frames += verdict.frames
             if verdict.beats(self._standing()):
                 champion = self.policy(best, state.step)
-                champion.save(self.run.champion)
+                self.crown(champion)
                 state.champion, state.verdict = champion.model_dump(), verdict
         state.frames += state.unjudged["frames"]
         (then, frames_then), self._last = self._last, (time.monotonic(), state.frames)
@@ -139,6 +182,7 @@ class Trainer:
 
     def checkpoint(self) -> None:
         self.state.seconds = self.seconds
-        self.state.log_lengths = self.run.log_lengths()
         self.state.settings = experiments.to_table(self.experiment)
-        Checkpoint(asdict(self.state), self.learner.save()).save(self.run.checkpoint)
+        self.run.sync_logs()
+        # Before its first step, a learner is as its settings make it.
+        Checkpoint(asdict(self.state), self.learner.save() if self.state.step else {}).save(self.run.checkpoint)

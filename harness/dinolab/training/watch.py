@@ -1,6 +1,5 @@
 """Live windows on a run. They are told of each step; nothing flows back into training but the pace."""
 
-import itertools
 import time
 from collections.abc import Callable
 from typing import Any
@@ -54,14 +53,8 @@ class Watch:
             return None
         step, trainer = int(message["step"]), self._trainer
         model = trainer.policy(message["network"], step)
-        folder = trainer.run.path / "saved"
-        paths = (
-            folder / f"{trainer.learner.step_name}-{step}{f'-{copy}' if copy > 1 else ''}.json"
-            for copy in itertools.count(1)
-        )
         try:
-            folder.mkdir(exist_ok=True)
-            model.save(path := next(path for path in paths if not path.exists()))
+            model.save(path := trainer.run.spare_path(f"{trainer.learner.step_name}-{step}"))
         except OSError as error:
             return f"Could not save: {error.strerror}."
         return f"Saved as {path}"

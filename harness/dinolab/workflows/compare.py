@@ -1,9 +1,10 @@
 """Trains several experiments on several seeds, and sets their results side by side."""
 
+import hashlib
 import json
 import logging
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from dinolab import courses, files, policy
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
-from dinolab.errors import BadInput
+from dinolab.errors import BadInput, counted
 from dinolab.nn import formats
 from dinolab.nn.baselines import BASELINES
 from dinolab.policy import Policy
@@ -19,17 +20,20 @@ from dinolab.runs import charts
 from dinolab.runs.directory import RunDirectory, slug
 from dinolab.runs.markup import Markup, card, page, table, tag
 from dinolab.runs.progress import number
-from dinolab.settings import Experiment, Trial
+from dinolab.settings import Experiment, GameSettings, Trial, checked
 from dinolab.training import experiments
 from dinolab.workflows import evaluate, train
 
 Result = dict[str, Any]
+Plan = dict[str, list[tuple[Experiment, RunDirectory]]]
 
 MILESTONES = (1000, 7900)
 _MILESTONE_COURSES = range(courses.FIRST_TEST - 10, courses.FIRST_TEST)
 _MILESTONE_CAP = 10_000
 # Later steps are tried ever more sparsely, so a milestone's step is known to within this factor.
 _STEP_SPACING = 1.1
+# These belong to the agent. Every other game setting makes it another game.
+_AGENTS_OWN = {"observation", "decision_interval"}
 HEADINGS = ["experiment", "mean score", "range", "crashes", "to 1,000", "to 7,900", "to the gate", "edges"]
 _log = logging.getLogger("dinolab")
 
@@ -38,39 +42,47 @@ def _milestones(arena: BrowserArena, run: RunDirectory) -> dict[str, Any]:
     """Frames and seconds until a step's best first averaged each milestone. Learners' own scores do not compare."""
     metrics = {row["step"]: [row["frames"], row["seconds"]] for row in run.read_metrics()}
     reached: dict[str, Any] = {}
-    due = 0.0
+    due, last = 0.0, max(metrics, default=0)
     for best in run.read_bests():
-        if len(reached) < len(MILESTONES) and (best["step"] >= due or best["step"] == len(metrics)):
+        if len(reached) < len(MILESTONES) and best["step"] in metrics and best["step"] >= min(due, last):
             due = best["step"] * _STEP_SPACING
             mean = arena.play([best["network"]], _MILESTONE_COURSES, _MILESTONE_CAP)["score"].mean()
             reached = {str(goal): metrics[best["step"]] for goal in MILESTONES if mean >= goal} | reached
     return reached
 
 
+def _digest(run: RunDirectory) -> str:
+    """Changes whenever the run's result may have."""
+    contents = (path.read_bytes() for path in (run.config, run.champion, run.summary) if path.exists())
+    return hashlib.sha256(b"".join(contents)).hexdigest()
+
+
 def _train_once(experiment: Experiment, run: RunDirectory, options: BrowserOptions) -> Result:
     """Whatever an earlier, interrupted comparison finished is not done again."""
     kept = run.path / "comparison.json"
     if kept.exists():
-        return files.parse_json(files.read_text(kept, "result", 64 * files.MEGABYTE), kept, "result")
+        result = files.parse_json(files.read_text(kept, "result", 64 * files.MEGABYTE), kept, "result")
+        if result.get("digest") == _digest(run):
+            return result
     session = train.Session(options)
     summary = train.resume(run.path, {}, session) if run.config.exists() else train.train(experiment, session, run.path)
     with Pool(options) as pool:
-        reached = _milestones(BrowserArena(pool, experiment.game), run)
+        reached = _milestones(BrowserArena(pool, experiment.test.conditions(experiment.game)), run)
     if summary["solved"]:
         reached["gate"] = [summary["frames"], summary["seconds"]]
     result = {"test": summary["test"], "reached": reached, "size": formats.size(Policy.load(run.champion).network)}
-    files.write_text(kept, json.dumps(result))
+    files.write_text(kept, json.dumps(result | {"digest": _digest(run)}))
     return result
 
 
-def _score_baseline(name: str, trial: Trial, options: BrowserOptions) -> Result:
-    baseline = policy.find(name)
+def _score_baseline(name: str, game: GameSettings, trial: Trial, options: BrowserOptions) -> Result:
+    baseline = policy.find(name).model_copy(update={"game": game})
     with Pool(options) as pool:
         test = evaluate.score(BrowserArena(pool, baseline.game), baseline, trial)
     return {"test": test, "reached": {}, "size": formats.size(baseline.network)}
 
 
-def _row(name: str, results: list[Result]) -> Result:
+def _row(name: str, game: Result, results: list[Result]) -> Result:
     means = [result["test"]["mean"] for result in results]
     reached = {}
     for goal in (*map(str, MILESTONES), "gate"):
@@ -79,6 +91,7 @@ def _row(name: str, results: list[Result]) -> Result:
         reached[goal] = {"seeds": len(costs), "frames": frames, "seconds": seconds}
     return {
         "name": name,
+        "game": game,
         "means": means,
         "mean": statistics.mean(means),
         "crashes": sum(result["test"]["crashes"] for result in results),
@@ -105,22 +118,60 @@ def cells(row: Result) -> list[str]:
     ]
 
 
-def _plan(
-    names: Sequence[str], seeds: int, changes: experiments.Table, out: Path
-) -> dict[str, list[tuple[Experiment, RunDirectory]]]:
+def tables(rows: list[Result]) -> dict[str, list[Result]]:
+    """The rows of each game, under its name."""
+    grouped: dict[str, list[Result]] = {}
+    for row in rows:
+        settings = ", ".join(f"{key} = {value}" for key, value in row["game"].items() if value is not None)
+        grouped.setdefault(f"Game: {settings}", []).append(row)
+    return grouped
+
+
+def _plan(names: Sequence[str], seeds: int, changes: experiments.Table, out: Path) -> Plan:
     """Check everything before training anything."""
-    plan: dict[str, list[tuple[Experiment, RunDirectory]]] = {name: [] for name in names}
+    plan: Plan = {name: [] for name in names}
     if len({slug(name) for name in plan}) < len(plan):
         raise BadInput("Two of these names differ only in punctuation, and would share a folder. Rename one.")
     for name, seed in ((name, seed) for name in plan if name not in BASELINES for seed in range(1, seeds + 1)):
         experiment = experiments.load(name, changes | {"seed": seed})
         run = RunDirectory(out / f"{slug(name)}-seed{seed}")
         if run.config.exists():
-            changed = list(experiments.differences(experiments.read_toml(run.config), experiments.to_table(experiment)))
-            if changed:
+            trained = experiments.build(experiments.read_toml(run.config), str(run.config))
+            if changed := list(experiments.differences(trained.model_dump(), experiment.model_dump())):
                 raise BadInput(f"{run.path} was trained with another {', '.join(changed)}. Choose another --out.")
+        else:
+            run.require_unused()
         plan[name].append((experiment, run))
     return plan
+
+
+def _game_of(game: GameSettings, trial: Trial) -> Result:
+    return trial.conditions(game).model_dump(include=GameSettings.model_fields.keys() - _AGENTS_OWN)
+
+
+def _rows(plan: Plan, trial: Trial, asked: GameSettings, options: BrowserOptions) -> Iterator[Result]:
+    """Baselines play each game that an experiment does, or else the one that was asked for."""
+    games = {name: _game_of(runs[0][0].game, trial) for name, runs in plan.items() if runs}
+    distinct = {json.dumps(game): game for game in games.values() or [_game_of(asked, trial)]}
+    for game in distinct.values():
+        for name, runs in plan.items():
+            if not runs:
+                played = GameSettings(**game, decision_interval=asked.decision_interval)
+                yield _row(name, game, [_score_baseline(name, played, trial, options)])
+            elif games[name] == game:
+                yield _row(name, game, [_train_once(*each, options) for each in runs])
+
+
+def _cards(rows: list[Result], seeds: int, trial: Trial) -> Iterator[Markup]:
+    method = (
+        f"{counted(seeds, 'seed')} each; {counted(trial.courses, 'test course')} to {trial.cap:,}. A milestone is the "
+        f"median frames and time until a step's best first averaged that score on {len(_MILESTONE_COURSES)} "
+        "validation courses."
+    )
+    for game, own in tables(rows).items():
+        yield card("Results", tag("p", game), table(HEADINGS, map(cells, own)), tag("p", method), wide=True)
+        chart = charts.comparison({row["name"]: row["means"] for row in own}, trial.cap)
+        yield card("Test scores", Markup(chart), wide=True)
 
 
 def compare(
@@ -128,20 +179,18 @@ def compare(
 ) -> Result:
     if fixed := sorted({"seed", "test"} & changes.keys()):
         raise BadInput(f"compare sets {fixed[0]} itself. Use --seeds, --courses and --cap.")
+    asked = checked(GameSettings, changes.get("game", {}), "--set game")
+    unused = sorted(changes.keys() - {"game"}) + ["game.observation"] * ("observation" in asked.model_fields_set)
+    if unused and set(names) <= BASELINES.keys():
+        raise BadInput(f"{unused[0]} has no effect on a baseline. Name an experiment too, or leave it out.")
+    if out.exists() and not out.is_dir():
+        raise BadInput(f"--out {out} is a file. Name a directory.")
+    files.require_replaceable(report := out / "comparison.html")
+    plan = _plan(names, seeds, changes | {"test": trial.model_dump(exclude_none=True)}, out)
     rows = []
-    for name, runs in _plan(names, seeds, changes | {"test": trial.model_dump(exclude_none=True)}, out).items():
-        results = [_train_once(*each, options) for each in runs] or [_score_baseline(name, trial, options)]
-        rows.append(_row(name, results))
-        _log.info("%s: mean score %s", name, f"{rows[-1]['mean']:,.0f}")
-    method = (
-        f"{seeds} seeds each; {trial.courses} test courses to {trial.cap:,}. A milestone is the median frames and time "
-        f"until a step's best first averaged that score on {len(_MILESTONE_COURSES)} validation courses."
-    )
-    chart = Markup(charts.comparison({row["name"]: row["means"] for row in rows}, trial.cap))
-    cards = [
-        card("Results", table(HEADINGS, map(cells, rows)), tag("p", method), wide=True),
-        card("Test scores", chart, wide=True),
-    ]
+    for row in _rows(plan, trial, asked, options):
+        rows.append(row)
+        _log.info("%s: mean score %s", row["name"], f"{row['mean']:,.0f}")
     out.mkdir(parents=True, exist_ok=True)
-    files.write_text(out / "comparison.html", page("comparison", cards))
-    return {"rows": rows, "report": str(out / "comparison.html")}
+    files.write_text(report, page("comparison", _cards(rows, seeds, trial)))
+    return {"rows": rows, "report": str(report)}

@@ -17,13 +17,31 @@ from dinolab.browser.display.viewer import Viewer
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
 from dinolab.demonstrations import Episode, Recording
+from dinolab.errors import BadInput
 from dinolab.nn.baselines import IDLE
 from dinolab.policy import Policy
 from dinolab.runs import shows
 from dinolab.settings import MOST_SCORE, GameSettings, checked
 
 _TRAINING_SECONDS = 0.8
+_TEACHER_KEYS = {"seed": "--seed", "imitation.minutes": "--minutes", "imitation.cap": "imitation.cap"}
+_TRAINING_KEYS = ("imitation.files", "imitation.teacher", "imitation.updates")
 _log = logging.getLogger("dinolab")
+
+
+def require_effect(changes: dict[str, Any], *, teacher: bool) -> None:
+    """Refuse settings that this kind of recording would not use."""
+    keys = [name for name, value in changes.items() if not isinstance(value, dict)]
+    keys += [f"{name}.{key}" for name, value in changes.items() if isinstance(value, dict) for key in value]
+    for key in keys:
+        for_teacher = key in _TEACHER_KEYS
+        for_person = key.startswith(("game.", "imitation.")) and key not in (*_TEACHER_KEYS, *_TRAINING_KEYS)
+        if teacher and key.startswith("game."):
+            raise BadInput("A teacher plays with its own game settings, so --set game does not go with --teacher.")
+        if for_teacher and not teacher:
+            raise BadInput(f"{_TEACHER_KEYS[key]} goes with --teacher. A person plays until the window is closed.")
+        if not (for_teacher if teacher else for_person):
+            raise BadInput(f"{key} has no effect on this recording. Give it to `dinolab train imitation`.")
 
 
 def _summary(path: Path, player: str, episodes: list[Episode]) -> dict[str, Any]:
@@ -41,6 +59,8 @@ def record_teacher(
 ) -> dict[str, Any]:
     with Pool(options, useful=1) as pool, demonstrations.recording(path, teacher.game) as recording:
         episodes = []
+        # A file that has grown gets other courses, from a seed that no user can give.
+        seed += recording.pieces << 64
         for episode in taught(BrowserArena(pool, teacher.game), teacher, settings, seed):
             recording.add(episode)
             episodes.append(episode.model_copy(update={"observations": []}))
@@ -61,10 +81,15 @@ class _Session:
     def hear(self, message: dict[str, Any]) -> None:
         if message["type"] == "piece":
             piece = checked(Episode, message["piece"] | {"player": "person"}, "the window")
-            self.recording.add(piece)
-            demonstrations.join(self.episodes, piece)
+            if not piece.start:
+                self.close()
+            self._add(piece)
         elif message["type"] == "finished":
             self.endings.put(None)
+
+    def _add(self, piece: Episode) -> None:
+        self.recording.add(piece)
+        demonstrations.join(self.episodes, piece)
 
     def study(self) -> None:
         """Take in all that has been played, with the inputs scaled afresh only the first time."""
@@ -89,10 +114,10 @@ class _Session:
         }
 
     def close(self) -> None:
-        """Mark an episode that the closing of the window cut off."""
+        """Mark an episode that was cut off by closing or reloading the window."""
         if self.episodes and not (last := self.episodes[-1]).end:
             ending = {"start": len(last.actions), "end": "stop", "observations": [], "actions": []}
-            self.recording.add(last.model_copy(update=ending))
+            self._add(last.model_copy(update=ending))
 
 
 def record_person(
@@ -117,9 +142,10 @@ def record_person(
             return False
 
         try:
-            with Viewer(pool.launcher.game, session.hear) as viewer:
+            with Viewer(pool.launcher.game, session.hear, exclusive=True) as viewer:
                 viewer.publish(session.show(title))
                 viewer.open(options)
+                viewer.require_visit()
                 _log.info("Recording. Close the window to finish.")
                 viewer.wait(attend)
         finally:

@@ -115,6 +115,7 @@ def replay(
     with Viewer(pool.launcher.game, hear) as viewer:
         viewer.publish(show)
         viewer.open(options)
+        viewer.require_visit()
         viewer.wait(lambda: not linger and "shown_scores" in result)
     return result
 
@@ -124,6 +125,7 @@ def write_gif(
 ) -> dict[str, Any]:
     if path.is_dir() or not path.parent.is_dir() or path.suffix.lower() != ".gif":
         raise BadInput(f"Cannot write {path}: name a .gif file in a folder that exists.")
+    files.require_replaceable(path)
     with Pool(options, useful=1) as pool:
         show, result = _stage(pool, racers, settings)
         if 1000 * settings.start > show["length"]:
@@ -137,7 +139,16 @@ def write_gif(
     first, *rest = filmed.value
     durations = [_GIF_FRAME_MS] * len(rest) + [_GIF_LAST_FRAME_MS]
     with files.replacing(path) as file:
-        first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)
+        first.save(
+            file,
+            "GIF",
+            save_all=True,
+            append_images=rest,
+            duration=durations,
+            loop=0,
+            optimize=False,
+            comment=files.GIF_COMMENT,
+        )
     return result | {"gif": str(path)}
 
 

@@ -3,26 +3,27 @@
 import logging
 import shlex
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from typing import Any, TextIO
 
 from threadpoolctl import threadpool_limits
 
-from dinolab import courses, files
+from dinolab import courses
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
-from dinolab.errors import BadInput
+from dinolab.errors import counted
 from dinolab.policy import Policy
 from dinolab.runs.checkpoint import Checkpoint
 from dinolab.runs.directory import RunDirectory
 from dinolab.runs.progress import progress_display
 from dinolab.runs.tensorboard import require_tensorboard, tensorboard_log
 from dinolab.settings import Experiment
-from dinolab.training import experiments
+from dinolab.training import experiments, resuming
 from dinolab.training.host import Hosting, ProgressFeed, hosted, require_hostable
 from dinolab.training.interrupts import deferred_interrupts
 from dinolab.training.trainer import Observer, RunState, Trainer
@@ -31,7 +32,6 @@ from dinolab.workflows import evaluate
 
 Summary = dict[str, Any]
 
-_CHANGEABLE_ON_RESUME = ("budget", "test", "checkpoint_seconds", "description")
 _log = logging.getLogger("dinolab")
 
 
@@ -48,6 +48,8 @@ class Session:
     tensorboard: bool = False
     # The command's name as the user would type it.
     program: str = "dinolab"
+    # The options that `resume` needs to carry the run out in the same way.
+    resume_options: Sequence[str] = ()
     hosting: Hosting | None = None
     on_finish: Callable[[Summary], None] = lambda _: None
 
@@ -61,14 +63,13 @@ class Session:
 def train(experiment: Experiment, session: Session, out: Path | None = None) -> Summary:
     session.check(experiment)
     if out:
-        RunDirectory.require_unused(out)
+        RunDirectory(out).require_unused()
     with ExitStack() as stack:
 
         def create() -> RunDirectory:
             name = Path(experiment.name).stem if Path(experiment.name).suffix else experiment.name
-            run = RunDirectory.create(out, f"{name}-seed{experiment.seed}", experiments.to_toml(experiment))
-            stack.enter_context(run.locked())
-            return run
+            config = experiments.to_toml(experiment)
+            return stack.enter_context(RunDirectory.created(out, f"{name}-seed{experiment.seed}", config))
 
         return _carry_out(experiment, session, create, None, stack)
 
@@ -77,24 +78,10 @@ def resume(path: Path, changes: experiments.Table, session: Session) -> Summary:
     run = RunDirectory.existing(path)
     with ExitStack() as stack:
         stack.enter_context(run.locked())
-        checkpoint = Checkpoint.load(run.checkpoint) if run.checkpoint.exists() else None
-        written = experiments.read_toml(run.config)
-        experiment = experiments.build(experiments.merged(written, changes), str(run.config))
-        original = experiments.build(checkpoint.run["settings"] if checkpoint else written, str(run.checkpoint))
-        changed = experiments.differences(experiments.to_table(original), experiments.to_table(experiment))
-        if refused := [key for key in changed if key.split(".")[0] not in _CHANGEABLE_ON_RESUME]:
-            raise BadInput(
-                f"{', '.join(refused)} cannot change in the middle of a run; only "
-                f"{', '.join(_CHANGEABLE_ON_RESUME)} can. Start a new run for that."
-            )
+        checkpoint = resuming.read_checkpoint(run)
+        experiment = resuming.read_experiment(run, checkpoint, changes)
         session.check(experiment)
-
-        def reopen() -> RunDirectory:
-            files.write_text(run.config, experiments.to_toml(experiment))
-            run.summary.unlink(missing_ok=True)
-            return run
-
-        return _carry_out(experiment, session, reopen, checkpoint, stack)
+        return _carry_out(experiment, session, lambda: run, checkpoint, stack)
 
 
 def _carry_out(
@@ -110,30 +97,41 @@ def _carry_out(
         Pool(session.browsers, fingerprint=checkpoint.run["fingerprint"] if checkpoint else None)
     )
     # Imported while the browsers start, when Python would only wait.
+    import filelock  # noqa: F401
+
     from dinolab.runs.report import write_report
 
     # Threads gain nothing on matrices this small, and could change the order of a sum.
     stack.enter_context(threadpool_limits(1))
     arena = BrowserArena(pool, experiment.game, experiment.driver)
     learner = experiments.learner_module(experiment.learner).Learner(
-        experiment, arena, checkpoint and checkpoint.learner
+        experiment, arena, (checkpoint and checkpoint.learner) or None
     )
     state = RunState(**checkpoint.run) if checkpoint else RunState({}, pool.fingerprint)
+    _note_versions(state, pool)
+    spent = time.monotonic() - started
     feed = stack.enter_context(hosted(pool, session.hosting)) if session.hosting else None
-    trainer = Trainer(experiment, open_run(), arena, learner, state, started)
+    trainer = Trainer(experiment, open_run(), arena, learner, state, spent)
+    if checkpoint:
+        resuming.mend(trainer)
+    else:
+        # From here on, a run without a checkpoint has lost it.
+        trainer.checkpoint()
     run = trainer.run
-    _log.info("Training %s with seed %d in %d browsers, into %s", experiment.name, experiment.seed, pool.size, run.path)
+    browsers = counted(pool.size, "browser")
+    _log.info("Training %s with seed %d in %s, into %s", experiment.name, experiment.seed, browsers, run.path)
     try:
         watch = _train(trainer, pool, session, feed, stack)
         summary = _summarise(trainer, pool, feed)
     except KeyboardInterrupt:
-        if state.champion:
+        if run.champion.exists():
             _log.info("Stopped. The champion so far is %s", run.champion)
-        _log.info("To go on: %s resume %s", session.program, shlex.quote(str(run.path)))
+        _log.info("To go on: %s resume %s", session.program, shlex.join([str(run.path), *session.resume_options]))
         raise
     pool.close()
     run.write_summary(summary)
-    write_report([run], run.report)
+    if run.metrics.exists() and run.metrics.stat().st_size:
+        write_report([run], run.report)
     session.on_finish(summary)
     if watch and session.linger and watch.viewer.attended:
         _log.info("The champion is on show. Close its window to finish.")
@@ -141,13 +139,21 @@ def _carry_out(
     return summary
 
 
+def _note_versions(state: RunState, pool: Pool) -> None:
+    chrome = pool.lease(1)[0].chrome
+    assert chrome
+    versions = {"dinolab": metadata.version("dinolab"), "chrome": chrome.version}
+    if versions not in state.versions:
+        state.versions.append(versions)
+
+
 def _train(trainer: Trainer, pool: Pool, session: Session, feed: ProgressFeed | None, outer: ExitStack) -> Watch | None:
-    trainer.rewind()
     watch = None
     if session.windows:
         watch = Watch(trainer, pool.launcher.game, lambda: pool.interrupted())
         outer.enter_context(watch.viewer).free = session.run_free
-        watch.viewer.open(session.browsers, session.windows)
+        with trainer.waiting():
+            watch.viewer.open(session.browsers, session.windows)
     with ExitStack() as stack, deferred_interrupts() as pool.interrupted:
         observers: list[Observer] = [feed] if feed else []
         if session.progress:
@@ -174,6 +180,7 @@ def _summarise(trainer: Trainer, pool: Pool, feed: ProgressFeed | None) -> Summa
         "report": str(run.report),
         "command": experiments.command(experiment, run.config),
         "fingerprint": state.fingerprint,
+        "versions": state.versions,
         "workers": pool.size,
         "test": evaluate.score(trainer.arena, Policy.load(run.champion), experiment.test),
         "browsers_replaced": pool.replaced,

@@ -11,8 +11,8 @@ from typing import Any, Self
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.chrome.session import Chrome, has_display
 from dinolab.browser.display.windows import open_window
+from dinolab.browser.transport.connection import Connection
 from dinolab.browser.transport.server import Server
-from dinolab.browser.transport.websocket import WebSocket
 from dinolab.browser.workers import pages
 from dinolab.errors import BrowserFault, DinolabError
 
@@ -26,6 +26,7 @@ _SECONDS_UNSEEN = 2
 _SECONDS_TO_RELOAD = 1
 _SECONDS_BETWEEN_UPDATES = 0.25
 _MOST_ROWS = 400
+_TAKEN = "This is open in another window. Go on there, or close that one to go on here."
 _log = logging.getLogger("dinolab")
 
 
@@ -40,12 +41,16 @@ class _Spectator:
 
 
 class Viewer:
-    def __init__(self, game: str, on_message: Callable[[Data], str | None]) -> None:
-        """`on_message` gets what the pages say beyond pacing, and may answer with a notice."""
+    def __init__(self, game: str, on_message: Callable[[Data], str | None], *, exclusive: bool = False) -> None:
+        """`on_message` gets what the pages say beyond pacing, and may answer with a notice.
+
+        If `exclusive`, one page takes part at a time, and later ones wait their turn.
+        """
         self.free = False
         self.history: list[Data] = []
         self.visited = threading.Event()
         self._on_message = on_message
+        self._exclusive = exclusive
         self._spectators: list[_Spectator] = []
         self._show: tuple[int, Data] = (0, {})
         self._skipped = 0
@@ -76,6 +81,10 @@ class Viewer:
             _log.info("No display. Open this address in any browser (waiting %d s): %s", SECONDS_TO_CONNECT, self.url)
         self.visited.wait(SECONDS_TO_CONNECT)
 
+    def require_visit(self) -> None:
+        if not self.visited.is_set():
+            raise DinolabError(f"Nobody opened the page within {SECONDS_TO_CONNECT} seconds.")
+
     def publish(self, show: Data) -> int:
         number = self._show[0] + 1
         self._show = number, {"type": "show", "number": number, **show}
@@ -105,11 +114,13 @@ class Viewer:
             if self.attended:
                 attended_at = time.monotonic()
 
-    def _attend(self, socket: WebSocket) -> None:
+    def _attend(self, socket: Connection) -> None:
         spectator = _Spectator()
         self._spectators.append(spectator)
         self.visited.set()
         try:
+            if self._exclusive:
+                self._wait_turn(socket, spectator)
             while self._open:
                 if socket.has_news(0.03):
                     self._hear(socket, spectator, json.loads(socket.receive()))
@@ -122,7 +133,15 @@ class Viewer:
             self._spectators.remove(spectator)
             socket.close()
 
-    def _hear(self, socket: WebSocket, spectator: _Spectator, message: Data) -> None:
+    def _wait_turn(self, socket: Connection, spectator: _Spectator) -> None:
+        """A page that has had no show can play nothing, and leaves a notice up."""
+        if self._spectators[0] is not spectator:
+            socket.send(json.dumps({"type": "notice", "text": _TAKEN}))
+        while self._open and self._spectators[0] is not spectator:
+            if socket.has_news(0.03):
+                socket.receive()
+
+    def _hear(self, socket: Connection, spectator: _Spectator, message: Data) -> None:
         spectator.seen_at = time.monotonic()
         if message["type"] == "finished":
             spectator.finished = int(message["number"])
@@ -133,7 +152,7 @@ class Viewer:
         if notice := self._on_message(message):
             socket.send(json.dumps({"type": "notice", "text": notice}))
 
-    def _update(self, socket: WebSocket, spectator: _Spectator) -> None:
+    def _update(self, socket: Connection, spectator: _Spectator) -> None:
         number, show = self._show
         now = time.monotonic()
         ready = not self.free or max(spectator.finished, self._skipped) >= spectator.sent

@@ -8,15 +8,16 @@ import math
 import random
 from collections import OrderedDict
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from dinolab import courses
 from dinolab.agents.learner import Progress, Saved, Show
+from dinolab.agents.neat import starting
 from dinolab.agents.neat.genomes import Genome, GenomeFactory, from_data, to_data
-from dinolab.agents.neat.settings import GenomeSettings
+from dinolab.agents.neat.settings import DISTANCE_KEYS, GenomeSettings
 from dinolab.arena import CAPPED, Arena, Birth
 from dinolab.nn import formats
 from dinolab.settings import Cap, Experiment, Number, Section, Trial, Whole
@@ -32,10 +33,25 @@ class ContinuousSettings(Section):
     stress: bool = Field(True, description="Train on stress courses, which have more tight gaps and dropped frames.")
     ticks: Whole = Field(500, ge=1, le=100_000, description="Ticks of 0.44 game seconds in a step.")
 
+    def unused(self) -> dict[str, str]:
+        return {"probability": "selection"} if self.selection != "geometric" else {}
+
 
 class Settings(Experiment):
     neat: GenomeSettings = GenomeSettings()
     continuous: ContinuousSettings = ContinuousSettings()
+
+    def unused(self) -> dict[str, str]:
+        unused = super().unused() | {f"neat.{key}": "learner" for key in DISTANCE_KEYS}
+        if self.start_from:
+            unused |= dict.fromkeys(("neat.num_hidden", "neat.initial_connection"), "start_from")
+        return unused
+
+    @model_validator(mode="after")
+    def _has_parents(self) -> Self:
+        if self.neat.pop_size < 2:
+            raise ValueError("neat.pop_size should be at least 2, since a child has two living parents")
+        return self
 
 
 class AgeQueue:
@@ -77,9 +93,13 @@ def rank_place(count: int, draw: float) -> int:
 
 class Learner:
     step_name = "step"
+    preset = "neat-continuous"
+    settings_for = staticmethod(starting.settings_for)
 
     def __init__(self, settings: Settings, arena: Arena, saved: Saved | None = None) -> None:
         self.settings = settings.continuous
+        self.genome_settings = settings.neat
+        self.started_from_policy = bool(settings.start_from)
         self.factory = GenomeFactory(settings.neat.genome_config(settings.game.inputs), settings.seed)
         self.living = AgeQueue()
         self.courses = np.array(courses.training(settings.seed, settings.neat.pop_size))
@@ -93,8 +113,14 @@ class Learner:
             self._restore(saved)
             return
         with self.factory.breeding():
-            for index in range(len(self.courses)):
-                self.living.push(index, self.factory.founder())
+            self._found([self.factory.founder() for _ in self.courses])
+
+    def start_from(self, network: formats.Network) -> None:
+        self._found(self.factory.copies(starting.fitting_graph(network, self.genome_settings), len(self.courses)))
+
+    def _found(self, genomes: list[Genome]) -> None:
+        for game, genome in enumerate(genomes):
+            self.living.push(game, genome)
         self.games.run([self._enter(game) for game, _ in self.living], 0)
 
     def _enter(self, game: int) -> Birth:
@@ -131,6 +157,8 @@ class Learner:
         facts = self.games.view.facts
         frames = -facts["frames"].sum()
         scores: list[float] = []
+        # A policy that the run started from meets the gate as it came, whether or not its copies outlive this step.
+        founder = self.living.at(0) if self.started_from_policy and not self.offered else None
         with self.factory.breeding():
             for _ in range(self.settings.ticks):
                 ended = np.flatnonzero(facts["state"])
@@ -140,7 +168,7 @@ class Learner:
                     self.courses[ended] = courses.following(self.courses[ended])
                     self._replace(ended[facts["state"][ended] != CAPPED].tolist())
                 facts = self.games.run([self._enter(game) for game in ended.tolist()], TICK_MS).facts
-        oldest = self.living.at(0)
+        oldest = founder or self.living.at(0)
         network = self.factory.network(oldest)
         candidate, self.offered = oldest.key != self.offered, oldest.key
         scores += facts["score"].tolist()

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from dinolab.agents import selection
 from dinolab.agents.evolution import Evolution, EvolutionSettings
 from dinolab.agents.learner import Saved
+from dinolab.agents.neat import starting
 from dinolab.agents.neat.genomes import Genome, GenomeFactory, from_data, to_data
 from dinolab.agents.neat.settings import NeatSettings
 from dinolab.agents.neat.species import Species
 from dinolab.arena import Arena
-from dinolab.nn.formats import Graph
+from dinolab.nn.formats import Graph, Network
 
 
 class Settings(EvolutionSettings):
@@ -79,5 +80,14 @@ class Neat:
 
 
 class Learner(Evolution):
+    preset = "neat"
+    settings_for = staticmethod(starting.settings_for)
+
     def __init__(self, settings: Settings, arena: Arena, saved: Saved | None = None) -> None:
-        super().__init__(settings, arena, Neat(settings), saved)
+        self.neat = Neat(settings)
+        super().__init__(settings, arena, self.neat, saved)
+
+    def start_from(self, network: Network) -> None:
+        """The first generation is all copies, so the gate meets the policy as it came."""
+        own = self.neat.settings
+        self.neat.population = self.neat.factory.copies(starting.fitting_graph(network, own), own.pop_size)

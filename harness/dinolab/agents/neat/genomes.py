@@ -4,11 +4,13 @@ import itertools
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 import neat
 
-from dinolab.errors import DinolabError
+from dinolab.agents.neat.outputs import blank, pressing_above_zero
+from dinolab.errors import BadInput, DinolabError
 from dinolab.nn.formats import MOST_NODES, Graph, Node
 
 Genome = Any
@@ -23,9 +25,6 @@ class GenomeFactory:
         self.genome_config.innovation_tracker = neat.InnovationTracker()
         self.keys = itertools.count(1)
         self._random_state = random.Random(seed).getstate()
-        default = config.activation_default
-        # The outputs press their keys above the middle of their range: 0.5 on a logistic.
-        self._threshold = 0.0 if default == "random" else float(config.activation_defs.get(default)(0.0))
 
     @contextmanager
     def breeding(self) -> Iterator[None]:
@@ -49,26 +48,18 @@ class GenomeFactory:
         genome.mutate(self.genome_config)
         return genome
 
+    def copies(self, graph: Graph, count: int) -> list[Genome]:
+        """Genomes that play as the graph does."""
+        genome = from_graph(graph, self.genome_config)
+        # Nodes that are added later must not take the keys of these.
+        self.genome_config.node_indexer = itertools.count(max(genome.nodes) + 1)
+        return [from_data(to_data(genome) | {"key": next(self.keys)}) for _ in range(count)]
+
     def network(self, genome: Genome) -> Graph:
-        """The network exactly as neat-python would evaluate it."""
-        if len(genome.nodes) > MOST_NODES:
+        graph = pressing_above_zero(to_graph(genome, self.genome_config), genome)
+        if len(graph["nodes"]) > MOST_NODES:
             raise DinolabError(f"A genome has grown past {MOST_NODES:,} nodes, the limit. Lower neat.node_add_prob.")
-        kind = neat.nn.FeedForwardNetwork if self.genome_config.feed_forward else neat.nn.RecurrentNetwork
-        genes = genome.nodes
-        nodes = [
-            Node(
-                key=key,
-                activation=genes[key].activation,
-                aggregation=genes[key].aggregation,
-                bias=bias,
-                response=response,
-                edges=edges,
-            )
-            for key, _, _, bias, response, edges in kind.create(genome, self).node_evals
-        ]
-        return Graph(
-            kind="graph", recurrent=not self.genome_config.feed_forward, threshold=self._threshold, nodes=nodes
-        )
+        return graph
 
     def save(self) -> dict[str, Any]:
         tracker = self.genome_config.innovation_tracker
@@ -88,6 +79,47 @@ class GenomeFactory:
         tracker = self.genome_config.innovation_tracker
         tracker.global_counter = saved["innovation"]
         tracker.generation_innovations = {tuple(key): number for *key, number in saved["innovations"]}
+
+
+def to_graph(genome: Genome, genome_config: Any, threshold: float = 0.0) -> Graph:
+    """The network exactly as neat-python would evaluate it. An output above `threshold` presses its key."""
+    kind = neat.nn.FeedForwardNetwork if genome_config.feed_forward else neat.nn.RecurrentNetwork
+    genes = genome.nodes
+    nodes = [
+        Node(
+            key=key,
+            activation=genes[key].activation,
+            aggregation=genes[key].aggregation,
+            bias=bias,
+            response=response,
+            edges=edges,
+        )
+        for key, _, _, bias, response, edges in kind.create(
+            genome, SimpleNamespace(genome_config=genome_config)
+        ).node_evals
+    ]
+    return Graph(kind="graph", recurrent=not genome_config.feed_forward, threshold=threshold, nodes=nodes)
+
+
+def from_graph(graph: Graph, genome_config: Any) -> Genome:
+    """The genome of a graph that has both outputs."""
+    nodes = {node["key"]: node for node in graph["nodes"]}
+    weights: dict[tuple[int, int], float] = {}
+    for key, node in nodes.items():
+        # neat-python passes over a recurrent node that has no edges.
+        constant = not node["edges"] and node["bias"] and not genome_config.feed_forward
+        if len(dict(node["edges"])) < len(node["edges"]):
+            raise BadInput(f"NEAT cannot start from this policy: node {key} has two edges from one source.")
+        weights |= {(source, key): weight for source, weight in ([(-1, 0.0)] if constant else node["edges"])}
+    # In a recurrent graph, a source that is no node stays at zero.
+    silent = {source: blank(source, "identity") for source, _ in weights if source >= 0 and source not in nodes}
+    number = genome_config.innovation_tracker.get_innovation_number
+    genes = [
+        [key, node["bias"], node["response"], node["activation"], node["aggregation"], 1.0]
+        for key, node in (nodes | silent).items()
+    ]
+    edges = [[*key, number(*key), weight, True] for key, weight in weights.items()]
+    return from_data({"key": 0, "nodes": genes, "edges": edges})
 
 
 def peek(owner: Any, counter: str) -> int:

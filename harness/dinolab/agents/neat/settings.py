@@ -1,55 +1,89 @@
 """neat-python's settings under its own key names, checked, and its configuration built from them."""
 
+from contextlib import suppress
 from types import SimpleNamespace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import neat
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from dinolab.errors import suggest
 from dinolab.nn.formats import Activation, Aggregation
 from dinolab.settings import MOST_POPULATION, Number, Section, Share, Whole
 
+_SYNONYMS = {
+    **dict.fromkeys(("1", "on", "yes"), "true"),
+    **dict.fromkeys(("0", "off", "no"), "false"),
+    "none": "random",
+}
+DISTANCE_KEYS = ("compatibility_disjoint_coefficient", "compatibility_weight_coefficient")
+FUNCTIONS = {"activation": get_args(Activation), "aggregation": get_args(Aggregation)}
+# With hidden nodes, neat-python prints a warning for every genome unless it is given the longer name.
+_CONNECTIONS = {"fs_neat": "fs_neat_nohidden", "full": "full_nodirect", "partial": "partial_nodirect"}
 
-def _words(value: Any) -> Any:
-    return value.split() if isinstance(value, str) else value
+
+def words(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-def _lower(value: Any) -> Any:
-    return str(value).lower()
+def _plain(value: Any) -> str:
+    return _SYNONYMS.get(word := str(value).lower(), word)
+
+
+def _init_type(value: Any) -> str:
+    """neat-python looks for these anywhere in the value."""
+    return next((kind for kind in ("gaussian", "normal", "uniform") if kind[:5] in _plain(value)), _plain(value))
+
+
+def _known_function(gene: str, *others: str) -> BeforeValidator:
+    def check(value: Any) -> str:
+        if (name := _plain(value)) not in (*FUNCTIONS[gene], *others):
+            hint = suggest(name, FUNCTIONS[gene])
+            raise ValueError(f"only neat-python's own {gene} functions can run in the page, and no custom one. {hint}")
+        return name
+
+    return BeforeValidator(check)
+
+
+def _connection(value: str) -> str:
+    kind, *shares = value.split() or [""]
+    if kind in neat.genome.DefaultGenomeConfig.allowed_connectivity and len(shares) == kind.startswith("partial"):
+        with suppress(ValueError):
+            if all(0 <= float(share) <= 1 for share in shares):
+                return value
+    raise ValueError("should be unconnected, full, full_direct, fs_neat, `partial 0.5` or another of neat-python's")
 
 
 Size = Annotated[Number, Field(ge=0, le=1e6)]
 Bound = Annotated[Number, Field(ge=-1e6, le=1e6)]
-InitType = Annotated[Literal["gaussian", "normal", "uniform"], BeforeValidator(_lower)]
-_CONNECTIONS = (
-    r"^(unconnected|fs_neat(_nohidden|_hidden)?|full(_nodirect|_direct)?"
-    r"|partial(_nodirect|_direct)? +(0?\.\d+|[01](\.0*)?))$"
-)
+InitType = Annotated[Literal["gaussian", "normal", "uniform"], BeforeValidator(_init_type)]
+Activations = Annotated[list[Annotated[str, _known_function("activation")]], BeforeValidator(words)]
+Aggregations = Annotated[list[Annotated[str, _known_function("aggregation")]], BeforeValidator(words)]
 
 
 class GenomeSettings(Section):
     """neat-python's [DefaultGenome] section, which its documentation explains key by key."""
 
-    pop_size: Whole = Field(150, ge=4, le=MOST_POPULATION, description="Genomes in the population.")
+    pop_size: Whole = Field(150, ge=1, le=MOST_POPULATION, description="Genomes in the population.")
     feed_forward: bool = Field(True, description="False allows recurrent edges.")
     num_hidden: Whole = Field(0, ge=0, le=500)
-    initial_connection: str = Field("unconnected", pattern=_CONNECTIONS)
+    initial_connection: Annotated[str, AfterValidator(_connection)] = "unconnected"
     conn_add_prob: Share = 0.6
     conn_delete_prob: Share = 0.1
     node_add_prob: Share = 0.03
     node_delete_prob: Share = 0.03
     single_structural_mutation: bool = False
-    structural_mutation_surer: Annotated[Literal["default", "true", "false"], BeforeValidator(_lower)] = "default"
+    structural_mutation_surer: Annotated[Literal["default", "true", "false"], BeforeValidator(_plain)] = "default"
     compatibility_disjoint_coefficient: Size = 1
     compatibility_weight_coefficient: Size = 0.5
 
-    activation_default: Activation | Literal["random"] = "clamped"
-    activation_options: Annotated[list[Activation], BeforeValidator(_words), Field(min_length=1)] = ["clamped"]
+    activation_default: Annotated[str, _known_function("activation", "random")] = "clamped"
+    activation_options: Activations = Field(["clamped"], min_length=1)
     activation_mutate_rate: Share = 0
-    aggregation_default: Aggregation | Literal["random"] = "sum"
-    aggregation_options: Annotated[list[Aggregation], BeforeValidator(_words), Field(min_length=1)] = ["sum"]
+    aggregation_default: Annotated[str, _known_function("aggregation", "random")] = "sum"
+    aggregation_options: Aggregations = Field(["sum"], min_length=1)
     aggregation_mutate_rate: Share = 0
-    enabled_default: Annotated[Literal["true", "false", "random"], BeforeValidator(_lower)] = "true"
+    enabled_default: Annotated[Literal["true", "false", "random"], BeforeValidator(_plain)] = "true"
     enabled_mutate_rate: Share = 0.01
     enabled_rate_to_true_add: Share = 0
     enabled_rate_to_false_add: Share = 0
@@ -88,6 +122,21 @@ class GenomeSettings(Section):
                 raise ValueError(f"{gene}_min_value is above {gene}_max_value")
         return self
 
+    def unused(self) -> dict[str, str]:
+        unused = {}
+        for gene in ("weight", "bias", "response"):
+            if not getattr(self, rate := f"{gene}_mutate_rate"):
+                unused[f"{gene}_mutate_power"] = rate
+            elif not getattr(self, power := f"{gene}_mutate_power"):
+                unused[rate] = power
+        for gene in FUNCTIONS:
+            default, options, rate = (getattr(self, f"{gene}_{key}") for key in ("default", "options", "mutate_rate"))
+            if default != "random" and not rate and set(options) != {default}:
+                unused[f"{gene}_options"] = f"{gene}_mutate_rate"
+            elif rate and set(options) == {default}:
+                unused[f"{gene}_mutate_rate"] = f"{gene}_options"
+        return unused
+
     def _written(self, *keys: str) -> dict[str, str]:
         """Values as neat-python would read them from its file."""
         values = ((key, getattr(self, key)) for key in keys)
@@ -95,11 +144,12 @@ class GenomeSettings(Section):
 
     def genome_config(self, inputs: int) -> Any:
         written = self._written(*GenomeSettings.model_fields) | {"num_inputs": str(inputs), "num_outputs": "2"}
-        # neat-python insists that a default is among the options.
-        for gene in ("activation", "aggregation"):
-            if written[f"{gene}_default"] not in ("random", *written[f"{gene}_options"].split()):
-                written[f"{gene}_options"] += " " + written[f"{gene}_default"]
-        return neat.DefaultGenome.parse_config(written)
+        kind, *share = self.initial_connection.split()
+        written["initial_connection"] = " ".join([_CONNECTIONS.get(kind, kind), *share])
+        # neat-python 2 insists that a default is among the options, though it needs no such thing.
+        config = neat.DefaultGenome.parse_config(written | {f"{gene}_default": "random" for gene in FUNCTIONS})
+        config.activation_default, config.aggregation_default = self.activation_default, self.aggregation_default
+        return config
 
 
 class NeatSettings(GenomeSettings):
@@ -107,8 +157,8 @@ class NeatSettings(GenomeSettings):
     compatibility_threshold: Number = Field(1.5, gt=0, description="The genetic distance that parts species.")
     most_species: Whole = Field(12, ge=1, description="With more species than this, the threshold rises.")
     restart_after: Whole = Field(40, ge=0, description="Generations until a fresh start; doubles each time. 0: never.")
-    species_fitness_func: Literal["max", "min", "mean", "median", "median2"] = "max"
-    max_stagnation: Whole = Field(8, ge=1)
+    species_fitness_func: Literal["max", "min", "mean", "median", "median2", "tmean"] = "max"
+    max_stagnation: Whole = Field(8, ge=0)
     species_elitism: Whole = Field(2, ge=0)
     elitism: Whole = Field(1, ge=0)
     survival_threshold: Share = 0.15
@@ -116,9 +166,13 @@ class NeatSettings(GenomeSettings):
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
-        if max(self.elitism, self.min_species_size) >= self.pop_size:
-            raise ValueError("elitism and min_species_size should be below pop_size")
+        if self.selection == "species" and (self.elitism >= self.pop_size or self.min_species_size > self.pop_size):
+            raise ValueError("elitism should be below pop_size, and min_species_size no more than it")
         return self
+
+    def unused(self) -> dict[str, str]:
+        own = [key for key in NeatSettings.model_fields if key not in (*GenomeSettings.model_fields, "selection")]
+        return super().unused() | dict.fromkeys([*DISTANCE_KEYS, *own] * (self.selection != "species"), "selection")
 
     def config(self, inputs: int) -> Any:
         """What `neat.Config` holds, without the file that it insists on."""
@@ -126,9 +180,7 @@ class NeatSettings(GenomeSettings):
             genome_type=neat.DefaultGenome,
             genome_config=self.genome_config(inputs),
             species_set_config=neat.DefaultSpeciesSet.parse_config(self._written("compatibility_threshold")),
-            stagnation_config=neat.DefaultStagnation.parse_config(
-                self._written("species_fitness_func", "max_stagnation", "species_elitism")
-            ),
+            stagnation_config=neat.DefaultStagnation.parse_config(self._written("max_stagnation", "species_elitism")),
             reproduction_config=neat.DefaultReproduction.parse_config(
                 self._written("elitism", "survival_threshold", "min_species_size")
             ),

@@ -4,12 +4,19 @@ import itertools
 from typing import Any
 
 import neat
+from neat.math_util import mean, stat_functions
 from neat.reporting import ReporterSet
 
 from dinolab.agents.neat.genomes import Genome, GenomeFactory, from_data, peek, to_data
 from dinolab.agents.neat.settings import NeatSettings
 
 _THRESHOLD_STEP = 1.1
+
+
+def trimmed_mean(values: list[float]) -> float:
+    """The mean of the middle half."""
+    cut = len(values) // 4
+    return mean(sorted(values)[cut : len(values) - cut])
 
 
 class _Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
@@ -28,6 +35,7 @@ class Species:
         self.generation = 0
         reporters = ReporterSet()
         stagnation = neat.DefaultStagnation(config.stagnation_config, reporters)
+        stagnation.species_fitness_func = (stat_functions | {"tmean": trimmed_mean})[settings.species_fitness_func]
         self.reproduction = _Reproduction(config.reproduction_config, reporters, stagnation)
         self.set = neat.DefaultSpeciesSet(config.species_set_config, reporters)
 

@@ -35,7 +35,7 @@ FILES = {
     "empty.toml": "",
     "loop.toml": 'base = "loop.toml"',
     "typo.ini": INI.replace("conn_add_prob", "con_add_prob"),
-    "xor.ini": INI.replace("num_inputs = 11", "num_inputs = 2"),
+    "custom.ini": INI.replace("= sigmoid\n", "= swish\n"),
     "used/notes.txt": "mine",
 }
 
@@ -67,7 +67,10 @@ def _keep_logging_and_signals(monkeypatch):
         ("train neat --out used", "never overwritten"),
         ("train dqn --set dqn.hidden=[4000,4000]", "limit"),
         ("train typo.ini", "Did you mean 'conn_add_prob'"),
-        ("train xor.ini", "Set num_inputs = 11"),
+        ("train custom.ini", "custom.ini: activation_default is 'swish', but only neat-python's own activation"),
+        ("train dqn --set dqn.momentum=0.9", 'dqn.momentum has no effect while dqn.optimizer is "adam"'),
+        ("train neat --set game.frame_skip=2 --set game.decision_interval=3", "they are one setting"),
+        ("train neat --set start_from=dqn", "which `dqn` can start from"),
         ("host dqn", "no generations"),
         ("resume used", "not a run directory"),
         ("eval scriptd", "Did you mean 'scripted'"),

@@ -11,9 +11,9 @@ from dinolab import courses, rewards
 from dinolab.agents.learner import Progress
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.errors import BadInput, DinolabError
-from dinolab.nn.baselines import SCRIPTED
+from dinolab.nn.baselines import IDLE, SCRIPTED
 from dinolab.policy import Policy
-from dinolab.training import experiments, gate
+from dinolab.training import experiments, gate, learners
 from dinolab.workflows.train import resume
 from support import QUICK, course_of, dinolab, dinolab_json, session, sets, train
 
@@ -113,10 +113,23 @@ def test_every_other_preset_takes_a_step(arena, name):
     shorter = {"dqn": {"step_decisions": 200, "warmup": 50}} if "dqn" in name or "q-" in name else {}
     experiment = experiments.load(name, shorter)
     arena.game = experiment.game
-    progress = experiments.learner_module(experiment.learner).Learner(experiment, arena).step()
+    learner = learners.create(experiment, arena)
+    before, progress = learner.save(), learner.step()
     policy = Policy(game=experiment.game, network=progress.best)
-    assert progress.frames > 0
-    assert arena.play([policy.network], [0], 100)["score"].item() > 30
+    assert progress.frames > 0 and progress.metrics["best"] >= progress.metrics["mean"] > 0
+    assert json.dumps(learner.save(), default=np.ndarray.tolist) != json.dumps(before, default=np.ndarray.tolist)
+    # Both drivers read the preset's kind of network alike.
+    in_python = BrowserArena(arena.pool, experiment.game, "python")
+    assert np.array_equal(*(each.play([policy.network], range(3), 100) for each in (arena, in_python)))
+
+
+@pytest.mark.parametrize(("name", "steps"), [("neuroevolution", 12), ("neat-continuous", 3)])
+def test_evolution_learns(arena, name, steps):
+    learner = learners.create(experiments.load(name), arena)
+    *_, best = (learner.step().best for _ in range(steps))
+    validation = range(courses.FIRST_VALIDATION, courses.FIRST_VALIDATION + 10)
+    idle, last = arena.play([IDLE, best], validation, 1000)["score"].mean(axis=1)
+    assert idle < 50 and last > 200
 
 
 def test_dqn_learns_and_reports_its_health():

@@ -1,8 +1,10 @@
 """Settings that every learner shares, and the checking of all settings."""
 
+from collections.abc import Mapping
+from operator import attrgetter
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from dinolab.errors import BadInput, suggest
@@ -34,6 +36,7 @@ Cap = Annotated[Whole, Field(ge=1, le=MOST_SCORE)]
 CourseCount = Annotated[Whole, Field(ge=1, le=MOST_COURSES)]
 Timing = Literal["exact", "real"]
 Driver = Literal["page", "python"]
+Table = dict[str, Any]
 
 
 class Section(BaseModel):
@@ -41,16 +44,41 @@ class Section(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True, defer_build=True)
 
+    def unused(self) -> dict[str, str]:
+        """The keys that have no effect, each with the key whose value makes that so. Both may be dotted."""
+        return {
+            f"{name}.{key}": f"{name}.{cause}"
+            for name, section in self
+            if isinstance(section, Section)
+            for key, cause in section.unused().items()
+        }
+
+
+def without_aliases(game: Any) -> Any:
+    """Game keys with `frame_skip` renamed to `decision_interval`. Do this before laying them over other keys."""
+    if not isinstance(game, Mapping) or "frame_skip" not in game:
+        return game
+    keys = dict(game)
+    skip = keys.pop("frame_skip")
+    if (interval := keys.setdefault("decision_interval", skip)) != skip:
+        raise BadInput(f"frame_skip is {skip} and decision_interval is {interval}, but they are one setting. Give one.")
+    return keys
+
 
 class GameSettings(Section):
     """The game as a policy meets it."""
 
     timing: Timing = Field("real", description="`exact`: every frame is 1000/60 ms. `real`: a display for each course.")
     observation: Literal["edges", "rich", "nearest"] = Field("edges", description="What a policy sees.")
-    decision_interval: Whole = Field(1, ge=1, le=1000, description="Frames between decisions.")
+    decision_interval: Whole = Field(1, ge=1, le=1000, description="Frames between decisions. Also called frame_skip.")
     reaction_delay: Number = Field(0, ge=0, le=2000, description="Milliseconds from a decision to its key press.")
     top_speed: Number | None = Field(None, ge=6, le=100, description="Unset: the game's own, 13.")
     acceleration: Number | None = Field(None, ge=0, le=1, description="Speed gained an update. Unset: 0.001.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_name(cls, keys: Any) -> Any:
+        return without_aliases(keys)
 
     @property
     def inputs(self) -> int:
@@ -102,7 +130,8 @@ class Experiment(Section):
 
     name: str = Field(description="The preset or file that the run was started with.")
     description: str = Field("", description="One line for `dinolab list`.")
-    learner: str = Field(description="A module under `dinolab.agents`.")
+    learner: str = Field(description="A module under `dinolab.agents`, an entry point, or FILE.py:NAME.")
+    start_from: str | None = Field(None, description="A policy that the learner starts from. Unset: from scratch.")
     seed: Whole = Field(1, ge=0, lt=2**63, description="Fixes the whole run.")
     driver: Driver = Field("page", description="Where networks run. Both give the same result.")
     checkpoint_seconds: Number = Field(30, ge=0, description="Wall time between checkpoints.")
@@ -110,6 +139,18 @@ class Experiment(Section):
     budget: Budget = Budget()
     gate: list[Stage] = Field(min_length=1, max_length=50, description="Validation stages, played until one fails.")
     test: Trial = Field(Trial(), description="The test courses that the champion is reported on.")
+
+    # The class that `learner` stood for when these settings were built. No file can hold it.
+    _learner_class: Any = PrivateAttr(None)
+
+    def value(self, key: str) -> Any:
+        """The value of a dotted key."""
+        return attrgetter(key)(self)
+
+    def has_default(self, key: str) -> bool:
+        section, _, name = key.rpartition(".")
+        owner = self.value(section) if section else self
+        return self.value(key) == type(owner).model_fields[name].default
 
 
 SectionT = TypeVar("SectionT", bound=BaseModel)
@@ -146,6 +187,15 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     if isinstance(error["input"], dict):
         return f"{key}: {reason}." if key else f"{reason}."
     return f"{key} is {str(error['input'])[:60]!r}, but {reason[0].lower()}{reason[1:]}."
+
+
+def merged(base: Table, changes: Table) -> Table:
+    """Tables merge key by key, and anything else is replaced whole."""
+    result = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        result[key] = merged(base[key], value) if both_tables else value
+    return result
 
 
 def checked(model: type[SectionT], data: Any, source: str) -> SectionT:

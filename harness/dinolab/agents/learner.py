@@ -18,7 +18,7 @@ class Progress(NamedTuple):
     metrics: dict[str, Any]
     best: Network
     # Whether `best` is worth the gate's time.
-    candidate: bool
+    candidate: bool = True
 
 
 class Show(NamedTuple):
@@ -30,7 +30,14 @@ class Show(NamedTuple):
 
 
 class Learner(Protocol):
-    """Built from its module's `Settings`, an arena and, on resuming, what `save` returned."""
+    """Built from its `Settings`, an arena and, on resuming, what `save` returned.
+
+    The class may also have these:
+
+    - `preset`, the name of the preset that supplies whatever a settings file leaves out.
+    - `start_from(network)`, which is called once, before a new run's first step, if `start_from` is set.
+    - `settings_for(network)`, a static method that gives the settings under which it can hold that network.
+    """
 
     step_name: str
 

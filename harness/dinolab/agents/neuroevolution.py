@@ -9,10 +9,12 @@ from pydantic import Field, model_validator
 from dinolab.agents import selection
 from dinolab.agents.evolution import Evolution, EvolutionSettings
 from dinolab.agents.learner import Saved
+from dinolab.agents.starting import dense_of, hidden_widths, require_settings
 from dinolab.arena import Arena
+from dinolab.errors import BadInput
 from dinolab.nn.dense import Layers, check_widths
-from dinolab.nn.formats import MOST_NODES, Dense
-from dinolab.settings import MOST_POPULATION, Number, Section, Share, Whole
+from dinolab.nn.formats import MOST_NODES, Dense, Network
+from dinolab.settings import MOST_POPULATION, Number, Section, Share, Table, Whole
 
 Genomes = NDArray[np.float64]
 
@@ -31,6 +33,15 @@ class NeuroevolutionSettings(Section):
     mutation_rate: Share = Field(0.06, description="The chance that a gene mutates.")
     mutation_sigma: Number = Field(0.3, ge=0, description="The standard deviation of a mutation.")
 
+    def unused(self) -> dict[str, str]:
+        methods = {"tournament_size": "tournament", "elitist_share": "elitist"}
+        unused = {key: "selection" for key, method in methods.items() if self.selection != method}
+        if not self.hidden:
+            unused["activation"] = "hidden"
+        if not self.mutation_rate:
+            unused["mutation_sigma"] = "mutation_rate"
+        return unused
+
 
 class Settings(EvolutionSettings):
     neuroevolution: NeuroevolutionSettings = NeuroevolutionSettings()
@@ -38,6 +49,9 @@ class Settings(EvolutionSettings):
     @property
     def widths(self) -> list[int]:
         return [self.game.inputs, *self.neuroevolution.hidden, 2]
+
+    def unused(self) -> dict[str, str]:
+        return super().unused() | ({"neuroevolution.initial_share": "start_from"} if self.start_from else {})
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
@@ -103,6 +117,28 @@ class FixedTopology:
         self.genomes, self.rng.bit_generator.state = saved["genomes"], saved["rng"]
 
 
+def _genome_of(network: Network) -> tuple[Genomes, Table]:
+    """A network's genes, and the settings that give them their meaning."""
+    dense = dense_of(network, "keys", "Neuroevolution")
+    if dense["history"] or dense["scaling"]:
+        raise BadInput("Neuroevolution cannot start from this policy: it scales its inputs, or sees earlier ones.")
+    return Layers.from_data(dense["layers"]).vector, {"hidden": hidden_widths(dense), "activation": dense["activation"]}
+
+
 class Learner(Evolution):
+    preset = "neuroevolution"
+
     def __init__(self, settings: Settings, arena: Arena, saved: Saved | None = None) -> None:
-        super().__init__(settings, arena, FixedTopology(settings), saved)
+        self.population = FixedTopology(settings)
+        super().__init__(settings, arena, self.population, saved)
+
+    @staticmethod
+    def settings_for(network: Network) -> Table:
+        genome, shape = _genome_of(network)
+        return {"neuroevolution": shape | {"bound": max(NeuroevolutionSettings().bound, float(abs(genome).max()))}}
+
+    def start_from(self, network: Network) -> None:
+        """The first generation is all copies, so the gate meets the policy as it came."""
+        own, (genome, needed) = self.population.settings, _genome_of(network)
+        require_settings("neuroevolution", own, needed | {"bound": max(own.bound, float(abs(genome).max()))})
+        self.population.genomes[:] = genome

@@ -7,23 +7,24 @@ import numpy as np
 from dinolab import courses
 from dinolab.agents.dqn.qnetwork import QNetwork, require_finite
 from dinolab.agents.dqn.replay_buffer import ReplayBuffer
+from dinolab.agents.dqn.scaling import fit_on_random_play
 from dinolab.agents.dqn.settings import Settings
 from dinolab.agents.learner import Progress, Saved, Show
+from dinolab.agents.starting import dense_of, hidden_widths, require_settings
 from dinolab.arena import CRASHED, RUNNING, Arena
 from dinolab.nn.dense import Array, Layers
-from dinolab.nn.formats import Dense, Scaling
-from dinolab.nn.inputs import Window, fit_scaling, scale
+from dinolab.nn.formats import Dense, Network, Scaling
+from dinolab.nn.inputs import Window, scale
 from dinolab.rewards import REWARDS
-from dinolab.settings import Trial
+from dinolab.settings import Table, Trial
 
-_SCALING_MOMENTS = 1000
-_SCALING_GAMES = 64
 _HEALTH_SAMPLE = 2048
 _GREEDY = -1
 
 
 class Learner:
     step_name = "step"
+    preset = "dqn"
 
     def __init__(self, settings: Settings, arena: Arena, saved: Saved | None = None) -> None:
         self.settings = own = settings.dqn
@@ -31,6 +32,11 @@ class Learner:
         self.reward = REWARDS[own.reward]
         self.courses = np.array(courses.training(settings.seed, own.games))
         game = Trial(stress=own.stress).conditions(settings.game)
+        self.scaling: Scaling | None = saved["scaling"] if saved else None
+        # Frames that the next step has yet to report.
+        self.frames: float = saved.get("frames", 0) if saved else 0
+        if own.scaling != "none" and not self.scaling and not settings.start_from:
+            self.scaling, self.frames = fit_on_random_play(settings, arena, game)
         self.games = arena.open_games(
             self.courses.tolist(), own.cap, ["score", "frames", *self.reward.facts], game=game
         )
@@ -40,15 +46,35 @@ class Learner:
         layers.randomize(self.rng)
         layers.weights[-1] *= 0.1
         self.q = QNetwork(own, layers)
-        self.scaling: Scaling | None = None
+        self.started_from_policy = bool(settings.start_from)
         self.age = self.steps = 0
         self.action_odds = np.cumsum(own.action_weights)[:-1] / sum(own.action_weights)
         self.calm = np.geomspace(1, 1 / own.epsilon_spread, own.games)
         self.exploring = np.full(own.games, _GREEDY)
         self.scores: list[float] = []
-        self.frames = 0.0
         if saved:
             self.restore(saved)
+
+    @staticmethod
+    def settings_for(network: Network) -> Table:
+        dense = dense_of(network, "values", "DQN")
+        scaling = dense["scaling"]
+        own = {
+            "hidden": hidden_widths(dense),
+            "activation": dense["activation"],
+            "history": dense["history"],
+            "scaling": "none" if not scaling else "z-score-logistic" if scaling["squash"] else "z-score",
+            "action_weights": [1] * len(dense["layers"][-1]["biases"]),
+        }
+        return {"dqn": own}
+
+    def start_from(self, network: Network) -> None:
+        dense, needed = dense_of(network, "values", "DQN"), self.settings_for(network)["dqn"]
+        if len(needed["action_weights"]) == len(self.settings.action_weights):
+            del needed["action_weights"]
+        require_settings("dqn", self.settings, needed)
+        self.q.online.vector[:] = Layers.from_data(dense["layers"]).vector
+        self.q, self.scaling = QNetwork(self.settings, self.q.online), dense["scaling"]
 
     def epsilons(self) -> Array:
         """Each game's chance of a random action. Some games stay reckless, and keep crashes in the replay."""
@@ -83,13 +109,6 @@ class Learner:
         self.age += len(actions)
         return ~ended
 
-    def fit_scaling(self) -> Scaling:
-        seen = []
-        for _ in range(_SCALING_MOMENTS):
-            self.play(self.random_actions())
-            seen.append(self.games.view.observations[:_SCALING_GAMES].copy())
-        return fit_scaling(np.concatenate(seen), squash=self.settings.scaling == "z-score-logistic")
-
     def act_and_remember(self) -> float:
         before = self.games.view
         states = self.window.around(scale(before.observations, self.scaling))
@@ -104,7 +123,8 @@ class Learner:
 
     def learn(self) -> list[float]:
         own = self.settings
-        if self.age < own.warmup or not len(self.replay):
+        # A policy that the run started from meets the gate as it came, after the first step.
+        if self.age < own.warmup or not len(self.replay) or (self.started_from_policy and not self.steps):
             return []
         due = self.age // own.update_decisions - (self.age - own.games) // own.update_decisions
         rate = own.learning_rate / (1 + self.age / (own.learning_rate_halflife or math.inf))
@@ -113,9 +133,8 @@ class Learner:
 
     def step(self) -> Progress:
         own = self.settings
-        self.scores, self.frames = [], -self.games.view.facts["frames"].sum()
-        if own.scaling != "none" and not self.scaling:
-            self.scaling = self.fit_scaling()
+        self.scores = []
+        self.frames -= self.games.view.facts["frames"].sum()
         moments = max(1, own.step_decisions // own.games)
         reward, losses = 0.0, []
         with np.errstate(over="ignore", invalid="ignore"):
@@ -137,7 +156,8 @@ class Learner:
         }
         self.steps += 1
         candidate = self.steps == 1 or self.steps % own.candidate_steps == 0
-        return Progress(int(self.frames + facts["frames"].sum()), metrics, self.network(), candidate)
+        frames, self.frames = int(self.frames + facts["frames"].sum()), 0
+        return Progress(frames, metrics, self.network(), candidate)
 
     def dead_units(self) -> float | None:
         if not len(self.replay):
@@ -163,11 +183,11 @@ class Learner:
     def save(self) -> Saved:
         own = {"counts": [self.age, self.steps], "scaling": self.scaling, "rng": self.rng.bit_generator.state}
         games = {"courses": self.courses, "past": self.window.past, "whims": self.exploring, "games": self.games.save()}
-        return own | games | self.q.save() | self.replay.save()
+        return own | {"frames": self.frames} | games | self.q.save() | self.replay.save()
 
     def restore(self, saved: Saved) -> None:
         self.age, self.steps = saved["counts"]
-        self.scaling, self.rng.bit_generator.state = saved["scaling"], saved["rng"]
+        self.rng.bit_generator.state = saved["rng"]
         self.courses, self.window.past, self.exploring = saved["courses"], saved["past"], saved["whims"]
         self.games.restore(saved["games"])
         self.q.restore(saved)

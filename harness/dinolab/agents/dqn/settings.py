@@ -52,6 +52,14 @@ class DqnSettings(Section):
     l2: Number = Field(0, ge=0, description="Weight decay.")
     averaging: Share = Field(0.9995, description="The policy is a moving average of the weights. 0: the latest.")
 
+    def unused(self) -> dict[str, str]:
+        unused = {"momentum": "optimizer"} if self.optimizer != "sgd" else {}
+        if not self.hidden:
+            unused["activation"] = "hidden"
+        if not self.epsilon_end:
+            unused["epsilon_spread"] = "epsilon_end"
+        return unused
+
 
 class Settings(Experiment):
     dqn: DqnSettings = DqnSettings()

@@ -9,9 +9,11 @@ from dinolab import courses, demonstrations, policy
 from dinolab.agents.imitation.student import ImitationSettings
 from dinolab.arena import Arena
 from dinolab.demonstrations import Episode
-from dinolab.settings import GameSettings
+from dinolab.errors import BadInput, counted
+from dinolab.settings import GameSettings, Table
 
 FOLDER = Path("demonstrations")
+_DEFAULT_TEACHER = "neat"
 _log = logging.getLogger("dinolab")
 
 
@@ -34,17 +36,23 @@ def _recorded(paths: list[Path], game: GameSettings) -> Iterator[Episode]:
             players[episode.player] += 1
             yield episode
     names = ", ".join(map(str, paths))
-    _log.info("Learning from %s: %d episodes by a person, %d by a policy.", names, players["person"], players["policy"])
+    if not players:
+        raise BadInput(f"There are no episodes in {names}. Add some with `dinolab record`.")
+    by_person = counted(players["person"], "episode")
+    _log.info("Learning from %s: %s by a person, %d by a policy.", names, by_person, players["policy"])
+
+
+def default_source(game: GameSettings) -> Table:
+    """The keys for a run that names neither files nor a teacher."""
+    paths = [path for path in sorted(FOLDER.glob("*.jsonl")) if any(demonstrations.load(path, game))]
+    return {"files": [str(path.absolute()) for path in paths]} if paths else {"teacher": _DEFAULT_TEACHER}
 
 
 def gather(arena: Arena, settings: ImitationSettings, seed: int) -> Iterator[Episode]:
-    if paths := [Path(name).expanduser() for name in settings.files] or sorted(FOLDER.glob("*.jsonl")):
-        return _recorded(paths, arena.game)
-    teacher = policy.find(settings.teacher)
-    arena.game.require_view_of(teacher.game, f"The teacher {settings.teacher!r}")
-    _log.info(
-        "No recording found. Learning from %g game-minutes played by the policy %r, not by a person.",
-        settings.minutes,
-        settings.teacher,
-    )
+    if settings.files:
+        return _recorded([Path(name).expanduser() for name in settings.files], arena.game)
+    name = settings.teacher or _DEFAULT_TEACHER
+    teacher = policy.find(name)
+    arena.game.require_view_of(teacher.game, f"The teacher {name!r}")
+    _log.info("Learning from %g game-minutes played by the policy %r, not by a person.", settings.minutes, name)
     return taught(arena, teacher.model_copy(update={"game": arena.game}), settings, seed)

@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field
 from dinolab.arena import DUCK, JUMP
 from dinolab.demonstrations import Episode
 from dinolab.nn import lstm
-from dinolab.nn.dense import Array, logistic
-from dinolab.nn.formats import Lstm
+from dinolab.nn.dense import Array, Layers, logistic
+from dinolab.nn.formats import Lstm, Scaling
 from dinolab.nn.inputs import fit_scaling, scale
 from dinolab.nn.optimizers import Adam
 from dinolab.settings import Cap, Number, Section, Share, Whole
@@ -21,9 +21,9 @@ _MILLISECONDS_BEFORE_CRASH = 700
 
 class ImitationSettings(Section):
     files: Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)] = Field(
-        [], description="Demonstration files. Empty: those in demonstrations/, or else the teacher's play."
+        [], description="Demonstration files. With no files and no teacher: those in demonstrations/."
     )
-    teacher: str = Field("neat", description="The policy that demonstrates when there are no files.")
+    teacher: str | None = Field(None, description="A policy that demonstrates. With no recordings at all: `neat`.")
     minutes: Number = Field(30, gt=0, le=600, description="Game time that the teacher plays.")
     cap: Cap = Field(1000, le=10_000, description="The score at which the teacher starts a new course.")
     cells: Whole = Field(6, ge=1, le=256, description="LSTM cells.")
@@ -34,6 +34,9 @@ class ImitationSettings(Section):
     l2: Number = Field(0.0001, ge=0, le=1, description="Weight decay.")
     learning_rate: Number = Field(0.02, gt=0, le=1, description="Adam's step size at the start.")
     learning_rate_halflife: Whole = Field(3000, ge=1, description="Updates until the rate is half.")
+
+    def unused(self) -> dict[str, str]:
+        return dict.fromkeys(("teacher", "minutes", "cap"), "files") if self.files else {}
 
 
 class Dataset(NamedTuple):
@@ -72,7 +75,7 @@ class Student:
     def __init__(self, settings: ImitationSettings, dataset: Dataset, seed: int) -> None:
         self.settings = settings
         self.rng = np.random.default_rng(seed)
-        self.scaling = fit_scaling(dataset.observations, squash=False)
+        self.scaling: Scaling | None = fit_scaling(dataset.observations, squash=False)
         self.layers = lstm.new_layers(dataset.observations.shape[1], settings.cells, 2, np.float32)
         self.layers.randomize(self.rng)
         # Memory starts short, so that it does not drift over episodes far longer than the window.
@@ -106,14 +109,23 @@ class Student:
         self.optimizer.update(self.gradient.vector, rate, self.updates)
         return loss
 
+    def start_from(self, network: Lstm) -> None:
+        self.layers.vector[:] = Layers.from_data([network["gates"], network["head"]]).vector
+        self.scaling = network["scaling"]
+        self.take(self.dataset)
+
     def network(self) -> Lstm:
         gates, head = self.layers.to_data()
         return Lstm(kind="lstm", scaling=self.scaling, gates=gates, head=head)
 
     def save(self) -> dict[str, Any]:
-        arrays = {"weights": self.layers.vector, "moments": self.optimizer.moments, **self.dataset._asdict()}
-        return {"updates": self.updates, "rng": self.rng.bit_generator.state, **arrays}
+        """A snapshot, which later learning leaves as it is."""
+        learnt = {"weights": self.layers.vector.copy(), "moments": self.optimizer.moments.copy()}
+        own = {"updates": self.updates, "rng": self.rng.bit_generator.state, "scaling": self.scaling}
+        return own | learnt | self.dataset._asdict()
 
     def restore(self, saved: dict[str, Any]) -> None:
         self.updates, self.rng.bit_generator.state = saved["updates"], saved["rng"]
         self.layers.vector[:], self.optimizer.moments[:] = saved["weights"], saved["moments"]
+        self.scaling = saved.get("scaling", self.scaling)
+        self.take(self.dataset)

@@ -20,7 +20,7 @@ def test_overlaid_runs_keep_their_names_as_text(quick_run, visit):
     driver = visit(path.absolute().as_uri()).driver
     assert not driver.find_elements("tag name", "img")
     assert MARKUP in driver.find_element("tag name", "table").text
-    assert MARKUP in driver.find_element("tag name", "svg").text
+    assert MARKUP in driver.find_element("class name", "key").text
 
 
 def test_tensorboard_logging():

@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dinolab.errors import counted
 from dinolab.nn import formats
 from dinolab.settings import INPUT_NAMES, GameSettings
 
 # A node's layer says where its value is found: among the inputs, the outputs, or a hidden layer.
 INPUTS, OUTPUTS, HIDDEN = range(3)
 _MOST_UNITS = 12
+_MOST_COLUMNS = 12
 _MOST_EDGES_A_LAYER = 50
 _KEYS = ["jump", "duck"]
 
@@ -20,6 +22,7 @@ class _Plan(NamedTuple):
     hidden_columns: list[list[Unit]]
     edges: list[tuple[Unit, Unit, float]]
     outputs: list[str]
+    hidden_units: int
 
 
 def _plan_graph(graph: formats.Graph) -> _Plan:
@@ -32,8 +35,9 @@ def _plan_graph(graph: formats.Graph) -> _Plan:
         for source, weight in node["edges"]:
             if unit := (INPUTS, -1 - source) if source < 0 else units.get(source):
                 edges.append((unit, units[node["key"]], weight))
-    levels = sorted({depths[key] for key in hidden})
-    return _Plan([[units[key] for key in hidden if depths[key] == level] for level in levels], edges, _KEYS)
+    levels = sorted({depths[key] for key in hidden})[:_MOST_COLUMNS]
+    columns = [[units[key] for key in hidden if depths[key] == level][:_MOST_UNITS] for level in levels]
+    return _Plan(columns, edges, _KEYS, len(hidden))
 
 
 def _plan_layers(matrices: list[Any], inputs: int, outputs: list[str]) -> _Plan:
@@ -48,7 +52,7 @@ def _plan_layers(matrices: list[Any], inputs: int, outputs: list[str]) -> _Plan:
         for source in sources
         for target in targets
     ]
-    return _Plan(columns[1:-1], edges, outputs)
+    return _Plan(columns[1:-1], edges, outputs, sum(len(matrix[0]) for matrix in matrices[:-1]))
 
 
 def _plan(network: formats.Network, inputs: int) -> _Plan:
@@ -61,11 +65,41 @@ def _plan(network: formats.Network, inputs: int) -> _Plan:
     if network["kind"] == "lstm":
         candidates = np.array(network["gates"]["weights"])[:, -len(network["head"]["weights"]) :]
         return _plan_layers([candidates, network["head"]["weights"]], inputs, _KEYS)
-    return _Plan([], [], [])
+    return _Plan([], [], [], 0)
+
+
+def _zeros(network: formats.Network) -> int:
+    if network["kind"] == "graph":
+        return sum(not weight for node in network["nodes"] for _, weight in node["edges"])
+    if network["kind"] == "dense":
+        return sum(row.count(0) for layer in network["layers"] for row in layer["weights"])
+    return 0
+
+
+def _note(network: formats.Network, units: int, edges: int) -> str:
+    """Tells a reader of the `units` and `edges` that were left out."""
+    size = formats.size(network)
+    if not size:
+        return "It has no edges, so what it does never depends on what it sees."
+    notes = []
+    if edges:
+        zeros = _zeros(network)
+        why = "the rest have a weight of 0" if zeros == edges else "the strongest between the units shown"
+        notes.append(f"Drawn: {size - edges:,} of {counted(size, 'edge')} ({why}).")
+    if units:
+        notes.append(f"Not drawn: {counted(units, 'hidden unit')}.")
+    if network["kind"] == "lstm":
+        notes.append("The hidden units are memory cells, whose gates and loops are not drawn.")
+    if network["kind"] == "dense" and network["history"]:
+        notes.append(f"It also sees {counted(network['history'], 'earlier moment')}, whose inputs are not drawn.")
+    return " ".join(notes)
 
 
 def diagram(network: formats.Network, game: GameSettings) -> dict[str, Any]:
-    """Nodes have places from 0 to 1. An edge is [from, to, weight], by position in the list of nodes."""
+    """Nodes have places from 0 to 1. An edge is [from, to, weight], by position in the list of nodes.
+
+    `left_out` counts the hidden units and the edges that are not drawn, and `note` says so in words.
+    """
     plan = _plan(network, game.inputs)
     names = {INPUTS: INPUT_NAMES[game.observation], OUTPUTS: plan.outputs}
     first, last = ([(layer, index) for index in range(len(names[layer]))] for layer in (INPUTS, OUTPUTS))
@@ -82,8 +116,14 @@ def diagram(network: formats.Network, game: GameSettings) -> dict[str, Any]:
         for down, (layer, index) in enumerate(column)
     ]
     places = {(node["layer"], node["index"]): place for place, node in enumerate(nodes)}
-    by_size = sorted((edge for edge in plan.edges if edge[2]), key=lambda edge: abs(edge[2]))
+    drawable = (edge for edge in plan.edges if edge[2] and edge[0] in places and edge[1] in places)
+    by_size = sorted(drawable, key=lambda edge: abs(edge[2]))
     by_layer = ([edge for edge in by_size if edge[1][0] == layer] for layer in range(OUTPUTS, HIDDEN + len(columns)))
     strongest = (edge for edges in by_layer for edge in edges[-_MOST_EDGES_A_LAYER:])
     edges = [[places[source], places[target], weight] for source, target, weight in strongest]
-    return {"nodes": nodes, "edges": edges, "values": "idle" in plan.outputs}
+    left_out = {
+        "units": plan.hidden_units - sum(map(len, plan.hidden_columns)),
+        "edges": formats.size(network) - len(edges),
+    }
+    note = _note(network, **left_out)
+    return {"nodes": nodes, "edges": edges, "values": "idle" in plan.outputs, "left_out": left_out, "note": note}

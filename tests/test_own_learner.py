@@ -1,13 +1,15 @@
 """Learners that live outside the package."""
 
+import re
 import shlex
 import shutil
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
-from dinolab import user_code
+from dinolab import agents, assets, user_code
 from dinolab.errors import BadInput, DinolabError
 from dinolab.runs.checkpoint import Checkpoint
 from dinolab.training import experiments, learners
@@ -118,3 +120,16 @@ def test_a_mistake_in_a_learner_is_named(arena, old, new, message):
 def test_start_from_is_refused_by_a_learner_that_would_ignore_it():
     with pytest.raises(BadInput, match="no method `start_from"):
         experiments.load("a2c.py:A2C", {"start_from": "neat"})
+
+
+def test_the_steps_in_contributing_build_the_example_in(arena, tmp_path, monkeypatch):
+    text = (ROOT / "CONTRIBUTING.md").read_text()
+    ending, preset = map(dedent, re.findall(r"```(?:python|toml)\n(.*?) *```", text, re.DOTALL))
+    Path("cem.py").write_text(Path("cem.py").read_text() + ending)
+    Path("cem.toml").write_text(preset)
+    monkeypatch.setattr(agents, "__path__", [*agents.__path__, str(tmp_path)])
+    monkeypatch.setattr(assets, "EXPERIMENTS", tmp_path)
+    experiment = experiments.load("cem", {"cem": {"population": 10}})
+    learner = learners.create(experiment, arena)
+    assert [learner.step().best] == learner.show().networks and len(experiment.gate) == 2
+    assert experiments.build(experiments.to_table(experiment), "config.toml") == experiment

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from dinolab.constants import INPUT_NAMES as INPUT_NAMES
 from dinolab.errors import BadInput, suggest
 
 MOST_POPULATION = 20_000
@@ -14,13 +15,6 @@ MOST_GAMES = 65_536
 MOST_COURSES = 1_000_000
 MOST_SCORE = 10_000_000
 MOST_WORKERS = 256
-
-_EDGES = [f"{which} {edge}" for which in ("next", "second") for edge in ("left", "right", "top", "bottom")]
-INPUT_NAMES = {
-    "edges": ["speed", "dino top", "dino bottom", *_EDGES],
-    "rich": ["speed", "dino top", "dino bottom", *_EDGES, "dino rise", "next contact", "second contact"],
-    "nearest": ["speed", "distance", "height", "width", "type"],
-}
 
 
 def _no_boolean(value: Any) -> Any:

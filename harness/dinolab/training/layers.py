@@ -1,15 +1,17 @@
 """Reads presets, settings files and options as layers of settings, from the lowest to the highest."""
 
+import json
 import os
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from dinolab import assets, files, policy, user_code
 from dinolab.errors import BadInput, suggest
 from dinolab.nn.baselines import BASELINES
-from dinolab.settings import Table, without_aliases
+from dinolab.settings import Table, merged, without_aliases
 from dinolab.training import learners
 
 _MOST_BASES = 20
@@ -18,6 +20,7 @@ _MOST_BASES = 20
 class Layer(NamedTuple):
     table: Table
     # `call` is what the user gave in this very command. A `config` is a file that dinolab wrote.
+    # A `derived` layer follows from the others.
     kind: Literal["preset", "file", "config", "ini", "call", "derived"]
     path: Path | None = None
 
@@ -27,6 +30,28 @@ class Layer(NamedTuple):
         for part in key.split("."):
             value = value.get(part) if isinstance(value, dict) else None
         return value
+
+
+def flat(stack: Sequence[Layer]) -> Table:
+    return reduce(merged, (layer.table for layer in stack), {})
+
+
+def height(stack: Sequence[Layer], key: str) -> int:
+    """The place of the highest layer that sets a key, or -1."""
+    return max((place for place, layer in enumerate(stack) if layer.get(key) is not None), default=-1)
+
+
+def top(stack: Sequence[Layer], key: str) -> Any:
+    return stack[place].get(key) if (place := height(stack, key)) >= 0 else None
+
+
+def inline(value: Any) -> str:
+    """A value as TOML, on one line."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}={inline(each)}" for key, each in value.items()) + "}"
+    return (
+        "[" + ",".join(map(inline, value)) + "]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
+    )
 
 
 def presets() -> dict[str, Path]:

@@ -85,14 +85,15 @@ def find(given: Any) -> Found | None:
 
 def create(experiment: Experiment, arena: Arena, saved: Saved | None = None) -> Learner:
     """The experiment's learner: as it was saved, or else at the start of a run."""
-    build = experiment._learner_class if is_built_in(experiment.learner) else _OwnLearner
-    learner = build(experiment, arena, saved)
+    kind = experiment._learner_class
+    whole = is_built_in(experiment.learner) and hasattr(kind, "show") and hasattr(kind, "step_name")
+    learner = kind(experiment, arena, saved) if whole else _CheckedLearner(experiment, arena, saved)
     if experiment.start_from and saved is None:
         learner.start_from(policy.find(experiment.start_from).network)
     return learner
 
 
-class _OwnLearner:
+class _CheckedLearner:
     """Checks what a user's learner returns before a run's files take it, and supplies what it may leave out."""
 
     def __init__(self, experiment: Experiment, arena: Arena, saved: Saved | None) -> None:

@@ -9,7 +9,7 @@ from dinolab import policy
 from dinolab.nn.baselines import BASELINES
 from dinolab.runs.directory import RUNS
 from dinolab.settings import Experiment
-from dinolab.training import experiments
+from dinolab.training import experiments, layers
 
 
 def catalogue() -> dict[str, Any]:
@@ -38,7 +38,7 @@ def as_toml(experiment: Experiment) -> str:
     lines = []
     for key, value, text in settings_of(experiment):
         if value is None:
-            lines.append(f"# {key} is unset.  # {text}")
+            lines.append(f"# {key} is unset  # {text}")
         elif key != "name" or marked:
-            lines.append(f"{key} = {experiments.inline(value)}  # {text}")
+            lines.append(f"{key} = {layers.inline(value)}  # {text}")
     return "\n".join(lines)

@@ -11,7 +11,8 @@ from dinolab.agents.dqn.scaling import fit_on_random_play
 from dinolab.agents.dqn.settings import Settings
 from dinolab.agents.learner import Progress, Saved, Show
 from dinolab.agents.starting import dense_of, hidden_widths, require_settings
-from dinolab.arena import CRASHED, RUNNING, Arena
+from dinolab.arena import Arena
+from dinolab.constants import CRASHED, RUNNING
 from dinolab.nn.dense import Array, Layers
 from dinolab.nn.formats import Dense, Network, Scaling
 from dinolab.nn.inputs import Window, scale

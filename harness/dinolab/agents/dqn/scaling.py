@@ -4,7 +4,8 @@ import numpy as np
 
 from dinolab import courses
 from dinolab.agents.dqn.settings import Settings
-from dinolab.arena import RUNNING, Arena
+from dinolab.arena import Arena
+from dinolab.constants import RUNNING
 from dinolab.nn.formats import Scaling
 from dinolab.nn.inputs import fit_scaling
 from dinolab.settings import GameSettings

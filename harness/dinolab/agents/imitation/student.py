@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from dinolab.arena import DUCK, JUMP
+from dinolab.constants import DUCK, JUMP
 from dinolab.demonstrations import Episode
 from dinolab.nn import lstm
 from dinolab.nn.dense import Array, Layers, logistic

@@ -18,7 +18,8 @@ from dinolab.agents.learner import Progress, Saved, Show
 from dinolab.agents.neat import starting
 from dinolab.agents.neat.genomes import Genome, GenomeFactory, from_data, to_data
 from dinolab.agents.neat.settings import DISTANCE_KEYS, GenomeSettings
-from dinolab.arena import CAPPED, Arena, Birth
+from dinolab.arena import Arena, Birth
+from dinolab.constants import CAPPED
 from dinolab.nn import formats
 from dinolab.settings import Cap, Experiment, Number, Section, Trial, Whole
 

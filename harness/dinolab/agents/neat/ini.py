@@ -9,7 +9,7 @@ from pathlib import Path
 from dinolab import files
 from dinolab.agents.neat.settings import FUNCTIONS, GenomeSettings, NeatSettings, words
 from dinolab.errors import BadInput, suggest
-from dinolab.settings import Table, checked
+from dinolab.settings import Experiment, Table, checked
 
 _SECTIONS = {
     "NEAT": ("pop_size",),
@@ -160,15 +160,16 @@ class IniFile:
             str(self.path),
         )
 
-    def announce(self, settings: GenomeSettings, inputs: int, unused: list[str]) -> None:
-        """Say how the run differs from what the file asks for. `unused` are the section's keys that have no effect."""
-        needed = {"num_inputs": inputs, "num_outputs": 2}
+    def announce(self, experiment: Experiment) -> None:
+        """Say how the run differs from what the file asks for."""
+        settings, unused = experiment.value("neat"), experiment.unused()
+        needed = {"num_inputs": experiment.game.inputs, "num_outputs": 2}
         for key, given in self._shape.items():
             if _number(given) != needed[key]:
                 _log.warning("%s: the game decides %s, so it is %d, not %s.", self.path, key, needed[key], given)
         for change in self._changed:
             _log.warning("%s: %s, which is out of range.", self.path, change)
-        if names := self._unused + [key for key in unused if key in self.keys and _number(str(self.keys[key])) != 0]:
+        if names := self._unused + [key for key in self.keys if f"neat.{key}" in unused and getattr(settings, key)]:
             _log.warning("Not used from %s: %s.", self.path, ", ".join(names))
         if isinstance(settings, NeatSettings) and settings.selection == "species":
             added = [f"a limit of about {settings.most_species} species (neat.most_species)"]

@@ -2,12 +2,17 @@
 import { PALETTE } from "../../js_patches/boot/constants.js";
 import { element, format } from "./page.js";
 
-export const COLOURS = { ink: "#26292e", faint: "#70757d", line: "#e9e6e0", positive: PALETTE[0], negative: PALETTE[1] };
+const VARIABLES = { ink: "--ink", faint: "--faint", line: "--line", card: "--card", positive: "--accent", negative: "--warm" };
+
+/** The style sheet's colours, light or dark, as of the latest `paint`. */
+export const COLOURS = {};
 
 /** Clear a canvas, and hand it to `draw` in CSS pixels. */
 export function paint(id, draw) {
   const canvas = element(id);
   const { clientWidth: width, clientHeight: height } = canvas;
+  const style = getComputedStyle(canvas);
+  for (const [name, variable] of Object.entries(VARIABLES)) COLOURS[name] = style.getPropertyValue(variable);
   const ratio = window.dinolab.pixelRatio;
   const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
   if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);

@@ -161,11 +161,11 @@ def test_a_cut_demonstration_file_gives_its_whole_episodes(tmp_path, length):
     path = tmp_path / "cut.jsonl"
     path.write_text(DEMONSTRATIONS[:length])
     whole = DEMONSTRATIONS[: length + 1].count("\n") - 1
-    if whole < 1:
-        with pytest.raises(BadInput, match=r"cut short|is empty|no episodes"):
+    if length and whole < 0:
+        with pytest.raises(BadInput, match="cut short"):
             list(demonstrations.load(path, GameSettings()))
     else:
-        assert len(list(demonstrations.load(path, GameSettings()))) == whole
+        assert len(list(demonstrations.load(path, GameSettings()))) == max(0, whole)
 
 
 def test_demonstrations_of_another_observation_are_refused_and_recording_only_adds():

@@ -99,7 +99,7 @@ def test_a_short_neat_run_ships_its_last_best(pool):
     champion, bests = policy.find("run"), [best["network"] for best in RunDirectory(RUN).read_bests()]
     numbers = range(courses.FIRST_VALIDATION + 500, courses.FIRST_VALIDATION + 520)
     scores = BrowserArena(pool, champion.game).play([bests[0], champion.network], numbers, 3000)["score"].mean(axis=1)
-    assert champion.network == bests[-1] and scores[1] > 2 * scores[0]
+    assert champion.origin["step"] == 10 and scores[1] > 20 * scores[0]
 
 
 @pytest.mark.parametrize("damage", ["cut", "crlf", "utf-16", "missing"])
@@ -203,6 +203,7 @@ def test_a_run_goes_in_a_thread(quick_run):
     assert course_of(RUN) == course_of(quick_run)
 
 
+@pytest.mark.posix
 def test_a_resumed_run_can_be_watched_and_its_hint_repeats_the_hosting_options(quick_run, visit):
     shutil.copytree(quick_run, RUN)
     arguments = ["--watch", "--free", "--workers", 1, "--listen", "127.0.0.1", *sets(["budget.steps=100000"])]

@@ -3,19 +3,18 @@
 import io
 import json
 import os
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from dinolab.errors import BadInput
+from dinolab.system import filesystem
 
 MEGABYTE = 2**20
 GIF_COMMENT = b"Made by dinolab"
 # What tells our pages and animations from the user's own files.
 _MARKS = (b'<main class="report"><header><h1><b>dinolab</b>', GIF_COMMENT)
-_RENAME_ATTEMPTS = 40
 
 
 def read_text(path: Path, what: str, most_bytes: int) -> str:
@@ -79,16 +78,6 @@ def locked(lock: Path, refusal: str) -> Iterator[None]:
         yield
 
 
-def _rename(source: Path, target: Path) -> None:
-    # Windows refuses for as long as another program is reading the target.
-    for _ in range(_RENAME_ATTEMPTS - 1):
-        with suppress(PermissionError):
-            source.replace(target)
-            return
-        time.sleep(0.05)
-    source.replace(target)
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write beside the file, then rename over it."""
@@ -98,7 +87,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _rename(partial, path)
+        filesystem.replace(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:

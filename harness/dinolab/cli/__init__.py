@@ -8,9 +8,11 @@ from collections.abc import Sequence
 
 from dinolab.cli.parser import build_parser
 from dinolab.errors import BadInput, DinolabError
+from dinolab.system import shell
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    shell.tolerate_any_encoding()
     parsed = build_parser().parse_args(arguments)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

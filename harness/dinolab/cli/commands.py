@@ -1,6 +1,5 @@
 """One function for each command. Each imports only the workflow that it needs."""
 
-import json
 import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from dinolab.cli import output
 from dinolab.cli.output import Output
 from dinolab.errors import BadInput
+from dinolab.system import shell
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -54,10 +54,10 @@ def _session(arguments: Namespace, out: Output) -> "Session":
         run_free=arguments.free,
         linger=sys.stdout.isatty(),
         tensorboard=arguments.tensorboard,
-        program=output.program_name(),
+        program=shell.program_name(),
         resume_options=hosts,
         hosting=Hosting.parse(arguments.listen, arguments.public_url, arguments.wait) if hosts else None,
-        on_finish=lambda summary: out.result(summary, lambda run: output.summary(run, hosts)),
+        on_finish=lambda summary: out.result(summary, output.summary),
     )
 
 
@@ -73,7 +73,7 @@ def _resume(arguments: Namespace, out: Output) -> None:
     from dinolab.training import experiments
     from dinolab.workflows import train
 
-    train.resume(arguments.run, experiments.parse_changes(arguments.set), _session(arguments, out))
+    train.resume(arguments.run, experiments.parse_changes(arguments.set), _session(arguments, out), arguments.learner)
 
 
 def _eval(arguments: Namespace, out: Output) -> None:
@@ -121,9 +121,10 @@ def _record(arguments: Namespace, out: Output) -> None:
 
     changes = experiments.parse_changes(arguments.set) | _given(arguments, "seed")
     changes = experiments.merged(changes, {"imitation": _given(arguments, "minutes")})
-    own = experiments.load("imitation", changes)
-    assert isinstance(own, Settings)
     record.require_effect(changes, teacher=bool(arguments.teacher))
+    # With a teacher named, the preset does not look for files to learn from.
+    own = experiments.load("imitation", experiments.merged({"imitation": {"teacher": "neat"}}, changes))
+    assert isinstance(own, Settings)
     if arguments.teacher:
         teacher = policy.find(arguments.teacher)
         result = record.record_teacher(arguments.file, teacher, own.imitation, own.seed, _browsers(arguments))
@@ -171,9 +172,9 @@ def _list(arguments: Namespace, out: Output) -> None:
 
     if not arguments.name:
         return out.result(catalogue.catalogue(), output.catalogue)
-    settings = list(catalogue.settings_of(experiments.load(arguments.name)))
-    lines = [f"{key} = {'(unset)' if value is None else json.dumps(value)}  # {text}" for key, value, text in settings]
-    out.result({key: value for key, value, _ in settings}, lambda _: "\n".join(lines))
+    experiment = experiments.load(arguments.name)
+    values = {key: value for key, value, _ in catalogue.settings_of(experiment)}
+    out.result(values, lambda _: catalogue.as_toml(experiment))
 
 
 def _doctor(arguments: Namespace, out: Output) -> None:

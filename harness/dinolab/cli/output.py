@@ -2,14 +2,12 @@
 
 import json
 import logging
-import os
-import shlex
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, TextIO
 
 from dinolab.errors import counted
+from dinolab.system import shell
 
 Result = dict[str, Any]
 
@@ -42,17 +40,6 @@ def columns(rows: Sequence[Sequence[str]], indent: str = "") -> str:
     return "\n".join(indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def program_name() -> str:
-    """The command as the user can type it: under make, `dinolab` is not on their PATH."""
-    path = Path(sys.argv[0])
-    on_path = str(path.parent) in os.get_exec_path()
-    return (
-        "dinolab"
-        if on_path or path.name != "dinolab"
-        else shlex.quote(os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path))
-    )
-
-
 def _crashes(count: int) -> str:
     return counted(count, "crash", "crashes")
 
@@ -83,8 +70,8 @@ def evaluation(test: Result) -> str:
     return "\n".join(lines)
 
 
-def summary(run: Result, resume_options: Sequence[str]) -> str:
-    program, where = program_name(), shlex.quote(run["run"])
+def summary(run: Result) -> str:
+    program, where = shell.program_name(), shell.quote(run["run"])
     verdict = "Solved" if run["solved"] else "The budget ran out before the gate was passed,"
     work = f"{counted(run['steps'], 'step')}, {counted(run['frames'], 'frame')}"
     lines = [f"\n{verdict} in {work} and {run['seconds']:.1f} s."]
@@ -93,13 +80,12 @@ def summary(run: Result, resume_options: Sequence[str]) -> str:
         rows = [[each["name"], counted(each["frames"], "frame"), each["left"] or ""] for each in volunteers]
         lines += ["Volunteers:", columns(rows, "  ")]
     tries = [
-        [f"{program} replay {where}", "# watch it run"],
-        [f"{program} play {where}", "# on untouched chrome://dino"],
-        [f"{program} eval {where} --cap 210000", "# three hours of play a course"],
+        shell.with_remark(f"{program} replay {where}", "watch it run"),
+        shell.with_remark(f"{program} play {where}", "on untouched chrome://dino"),
+        shell.with_remark(f"{program} eval {where} --cap 210000", "three hours of play a course"),
     ]
     if not run["solved"]:
-        again = shlex.join([run["run"], *resume_options])
-        tries.append([f"{program} resume {again} --set budget.KEY=N", "# raise frames, steps or seconds"])
+        tries.append(shell.with_remark(f"{run['resume']} --set budget.KEY=N", "raise frames, steps or seconds"))
     return "\n".join(
         [*lines, f"Champion: {run['champion']}", f"Report: {run['report']}", "Try next:", columns(tries, "  ")]
     )

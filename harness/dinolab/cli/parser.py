@@ -93,6 +93,7 @@ def build_parser() -> Parser:
 
     sub = command("resume", "go on with a stopped run")
     sub.add_argument("run", type=_path, metavar="DIR")
+    sub.add_argument("--learner", metavar="NAME", help="the run's learner again, if it is not part of dinolab")
     _session_options(sub)
     sub.add_argument("--host", action="store_true", help="open it to volunteers")
     _hosting_options(sub)

@@ -10,6 +10,7 @@ from dinolab.runs import logs
 from dinolab.runs.checkpoint import Checkpoint
 from dinolab.runs.directory import RunDirectory
 from dinolab.settings import Experiment
+from dinolab.system import filesystem
 from dinolab.training import experiments
 from dinolab.training.trainer import Trainer
 
@@ -29,10 +30,12 @@ def read_checkpoint(run: RunDirectory) -> Checkpoint | None:
     return None
 
 
-def read_experiment(run: RunDirectory, checkpoint: Checkpoint | None, changes: experiments.Table) -> Experiment:
+def read_experiment(
+    run: RunDirectory, checkpoint: Checkpoint | None, changes: experiments.Table, learner: object
+) -> Experiment:
     written = experiments.read_toml(run.config)
-    experiment = experiments.build(experiments.merged(written, changes), str(run.config))
-    original = experiments.build(checkpoint.run["settings"] if checkpoint else written, str(run.checkpoint))
+    experiment = experiments.build(experiments.merged(written, changes), str(run.config), learner)
+    original = experiments.build(checkpoint.run["settings"] if checkpoint else written, str(run.checkpoint), learner)
     changed = experiments.differences(experiments.to_table(original), experiments.to_table(experiment))
     if refused := [key for key in changed if key.split(".")[0] not in _CHANGEABLE]:
         raise BadInput(
@@ -48,7 +51,7 @@ def mend(trainer: Trainer) -> None:
     _update_config(run, trainer.experiment)
     if run.champion.exists() and not _is_own_champion(trainer):
         _log.warning("%s has been edited. Keeping it as %s", run.champion, aside := run.spare_path("champion-edited"))
-        run.champion.rename(aside)
+        filesystem.replace(run.champion, aside)
     if state.champion and not run.champion.exists():
         trainer.crown(Policy(**state.champion))
     # The steps after the checkpoint will be played again.

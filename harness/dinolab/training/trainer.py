@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from dinolab.agents.learner import Learner
@@ -15,6 +16,7 @@ from dinolab.policy import Policy
 from dinolab.runs.checkpoint import Checkpoint
 from dinolab.runs.directory import RunDirectory
 from dinolab.settings import Experiment
+from dinolab.system import filesystem
 from dinolab.training import experiments, gate, playoff
 
 # Larger networks are kept in bests.jsonl only for the steps at which they met the gate.
@@ -90,11 +92,11 @@ class Trainer:
     def policy(self, network: Network, step: int) -> Policy:
         """The origin holds nothing that differs between two runs of one seed."""
         experiment, state = self.experiment, self.state
-        origin = {"learner": experiment.learner, "seed": experiment.seed, "step": step}
+        origin = {"learner": Path(experiment.learner).name, "seed": experiment.seed, "step": step}
         return Policy(origin=origin, fingerprint=state.fingerprint, game=experiment.game, network=network)
 
     def crown(self, champion: Policy) -> None:
-        self.run.summary.unlink(missing_ok=True)
+        filesystem.delete(self.run.summary)
         champion.save(self.run.champion)
 
     def train(self, observers: Sequence[Observer], watch: Observer | None, interrupted: Callable[[], bool]) -> None:
@@ -124,7 +126,7 @@ class Trainer:
                 progress = self.learner.step()
                 state.step += 1
                 state.unjudged, state.last_best = progress._asdict(), {"step": state.step, "network": progress.best}
-                self.run.summary.unlink(missing_ok=True)
+                filesystem.delete(self.run.summary)
             metrics = self._judge()
             for observe in observers:
                 observe(metrics)
@@ -184,5 +186,6 @@ class Trainer:
         self.state.seconds = self.seconds
         self.state.settings = experiments.to_table(self.experiment)
         self.run.sync_logs()
-        # Before its first step, a learner is as its settings make it.
-        Checkpoint(asdict(self.state), self.learner.save() if self.state.step else {}).save(self.run.checkpoint)
+        # Before its first step, a learner is as its settings make it, unless it began from a policy's file.
+        saved = self.learner.save() if self.state.step or self.experiment.start_from else {}
+        Checkpoint(asdict(self.state), saved).save(self.run.checkpoint)

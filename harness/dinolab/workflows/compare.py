@@ -21,7 +21,7 @@ from dinolab.runs.directory import RunDirectory, slug
 from dinolab.runs.markup import Markup, card, page, table, tag
 from dinolab.runs.progress import number
 from dinolab.settings import Experiment, GameSettings, Trial, checked
-from dinolab.training import experiments
+from dinolab.training import experiments, learners
 from dinolab.workflows import evaluate, train
 
 Result = dict[str, Any]
@@ -51,6 +51,11 @@ def _milestones(arena: BrowserArena, run: RunDirectory) -> dict[str, Any]:
     return reached
 
 
+def _named_learner(experiment: Experiment) -> object:
+    """A learner from outside dinolab, which the user has named in this call."""
+    return experiment.learner if learners.is_own(experiment.learner) else None
+
+
 def _digest(run: RunDirectory) -> str:
     """Changes whenever the run's result may have."""
     contents = (path.read_bytes() for path in (run.config, run.champion, run.summary) if path.exists())
@@ -65,7 +70,10 @@ def _train_once(experiment: Experiment, run: RunDirectory, options: BrowserOptio
         if result.get("digest") == _digest(run):
             return result
     session = train.Session(options)
-    summary = train.resume(run.path, {}, session) if run.config.exists() else train.train(experiment, session, run.path)
+    if run.config.exists():
+        summary = train.resume(run.path, {}, session, _named_learner(experiment))
+    else:
+        summary = train.train(experiment, session, run.path)
     with Pool(options) as pool:
         reached = _milestones(BrowserArena(pool, experiment.test.conditions(experiment.game)), run)
     if summary["solved"]:
@@ -136,7 +144,7 @@ def _plan(names: Sequence[str], seeds: int, changes: experiments.Table, out: Pat
         experiment = experiments.load(name, changes | {"seed": seed})
         run = RunDirectory(out / f"{slug(name)}-seed{seed}")
         if run.config.exists():
-            trained = experiments.build(experiments.read_toml(run.config), str(run.config))
+            trained = experiments.build(experiments.read_toml(run.config), str(run.config), _named_learner(experiment))
             if changed := list(experiments.differences(trained.model_dump(), experiment.model_dump())):
                 raise BadInput(f"{run.path} was trained with another {', '.join(changed)}. Choose another --out.")
         else:

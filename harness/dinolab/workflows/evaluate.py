@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from dinolab import courses
-from dinolab.arena import OBSTACLES, Arena, Outcomes
+from dinolab.arena import Arena, Outcomes
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
+from dinolab.constants import OBSTACLES
 from dinolab.policy import Policy
 from dinolab.settings import MOST_COURSES, Driver, Trial, Whole
 

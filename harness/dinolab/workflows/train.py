@@ -1,7 +1,6 @@
 """Starts and resumes runs."""
 
 import logging
-import shlex
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -23,7 +22,8 @@ from dinolab.runs.directory import RunDirectory
 from dinolab.runs.progress import progress_display
 from dinolab.runs.tensorboard import require_tensorboard, tensorboard_log
 from dinolab.settings import Experiment
-from dinolab.training import experiments, resuming
+from dinolab.system import shell
+from dinolab.training import experiments, learners, resuming
 from dinolab.training.host import Hosting, ProgressFeed, hosted, require_hostable
 from dinolab.training.interrupts import deferred_interrupts
 from dinolab.training.trainer import Observer, RunState, Trainer
@@ -74,12 +74,13 @@ def train(experiment: Experiment, session: Session, out: Path | None = None) -> 
         return _carry_out(experiment, session, create, None, stack)
 
 
-def resume(path: Path, changes: experiments.Table, session: Session) -> Summary:
+def resume(path: Path, changes: experiments.Table, session: Session, learner: object = None) -> Summary:
+    """A learner from outside dinolab runs only if it is given again, by name or as a class."""
     run = RunDirectory.existing(path)
     with ExitStack() as stack:
         stack.enter_context(run.locked())
         checkpoint = resuming.read_checkpoint(run)
-        experiment = resuming.read_experiment(run, checkpoint, changes)
+        experiment = resuming.read_experiment(run, checkpoint, changes, learner)
         session.check(experiment)
         return _carry_out(experiment, session, lambda: run, checkpoint, stack)
 
@@ -104,9 +105,7 @@ def _carry_out(
     # Threads gain nothing on matrices this small, and could change the order of a sum.
     stack.enter_context(threadpool_limits(1))
     arena = BrowserArena(pool, experiment.game, experiment.driver)
-    learner = experiments.learner_module(experiment.learner).Learner(
-        experiment, arena, (checkpoint and checkpoint.learner) or None
-    )
+    learner = learners.create(experiment, arena, (checkpoint and checkpoint.learner) or None)
     state = RunState(**checkpoint.run) if checkpoint else RunState({}, pool.fingerprint)
     _note_versions(state, pool)
     spent = time.monotonic() - started
@@ -120,13 +119,15 @@ def _carry_out(
     run = trainer.run
     browsers = counted(pool.size, "browser")
     _log.info("Training %s with seed %d in %s, into %s", experiment.name, experiment.seed, browsers, run.path)
+    again = experiments.resume_command(experiment.learner, run.path, session.program)
+    again = f"{again} {shell.join(session.resume_options)}".rstrip()
     try:
         watch = _train(trainer, pool, session, feed, stack)
-        summary = _summarise(trainer, pool, feed)
+        summary = _summarise(trainer, pool, feed) | {"resume": again}
     except KeyboardInterrupt:
         if run.champion.exists():
             _log.info("Stopped. The champion so far is %s", run.champion)
-        _log.info("To go on: %s resume %s", session.program, shlex.join([str(run.path), *session.resume_options]))
+        _log.info("To go on: %s", again)
         raise
     pool.close()
     run.write_summary(summary)

@@ -19,7 +19,6 @@ from dinolab.errors import BrowserFault, DinolabError
 Data = dict[str, Any]
 
 SECONDS_TO_CONNECT = 30
-_SCRIPTS = ("theatre", "plots", "network", "panels", "person", "viewer")
 _WINDOW = (1280, 900)
 # A page that has drawn nothing for this long is hidden, and nobody waits for it.
 _SECONDS_UNSEEN = 2
@@ -57,7 +56,7 @@ class Viewer:
         self._windows: list[Chrome] = []
         self._open = True
         self._server = Server(most_bytes=2**24)
-        self._server.pages[""] = pages.build_page(game, "viewer", _SCRIPTS)
+        self._server.pages[""] = pages.build_page(game, "viewer")
         self._server.sockets["socket"] = self._attend
         self.url = self._server.url
 

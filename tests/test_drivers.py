@@ -54,7 +54,7 @@ def test_generated_genomes_give_neat_pythons_outputs(pool, seed, recurrent, exot
     factory, genome = generated_genome(seed, recurrent, exotic)
     rows = np.random.default_rng(seed).uniform(-1, 1, (6, 11)).tolist()
     theirs = (neat.nn.RecurrentNetwork if recurrent else neat.nn.FeedForwardNetwork).create(genome, factory)
-    network = policy.Policy(game=GameSettings(), network=factory.network(genome)).network
+    network = policy.Policy.from_neat(genome, factory).network
     ours = pool.lease(1)[0].chrome.run(OUTPUTS_IN_PAGE, json.dumps([network, rows]))
     assert np.allclose(ours, [theirs.activate(row) for row in rows], rtol=1e-9, atol=1e-9)
 
@@ -90,6 +90,13 @@ def untrained_networks(inputs):
             "history": 2,
             "scaling": scaling,
             "layers": random_layers([(wide, 9), (9, 3)], seed),
+        }
+        yield dense | {
+            "activation": "tanh",
+            "head": "values",
+            "history": 0,
+            "scaling": scaling | {"squash": False, "clip": 0.6},
+            "layers": random_layers([(inputs, 6), (6, 3)], seed),
         }
         gates, head = random_layers([(inputs + 3, 12), (3, 2)], seed)
         yield {"kind": "lstm", "scaling": scaling | {"squash": False}, "gates": gates, "head": head}

@@ -1,43 +1,104 @@
 """Policy files: a network together with everything that is needed to replay it."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, computed_field, model_validator
 
 from dinolab import assets, files
 from dinolab.errors import BadInput, suggest
 from dinolab.nn import formats
 from dinolab.nn.baselines import BASELINES
+from dinolab.nn.converters.fitting import fitting_game
 from dinolab.settings import GameSettings, Section, checked
 
-VERSION = 1
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from dinolab.nn.actors import Player
+
+VERSION = 2
 MOST_BYTES = 64 * files.MEGABYTE
 
 
 class Policy(Section):
+    """A network and the game that it plays. `policy(observation)` is its action: 0 idle, 1 jump or 2 duck."""
+
+    # The episode being played. A slot keeps it out of comparisons, copies and pickles.
+    __slots__ = ("_player",)
+    if TYPE_CHECKING:
+        _player: Player
+
     format: Literal["dinolab-policy"] = "dinolab-policy"
-    version: int = VERSION
     origin: dict[str, Any] = Field(default_factory=dict)
     fingerprint: str | None = None
     game: GameSettings
-    network: Annotated[formats.Network, Field(discriminator="kind")]
+    network: Annotated[formats.Stored, Field(discriminator="kind")]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def version(self) -> int:
+        """The lowest that can hold the policy, so that earlier releases read all that they can play."""
+        return formats.version(self.network)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_version(cls, data: Any) -> Any:
+        return {key: value for key, value in data.items() if key != "version"} if isinstance(data, dict) else data
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
         formats.check(self.network, self.game.inputs)
         return self
 
+    def __call__(self, observation: "ArrayLike") -> int:
+        if not hasattr(self, "_player"):
+            self.reset()
+        return self._player.act(observation)
+
+    def reset(self, course: int = 0) -> None:
+        """Forget the episode so far. Only the `random` baseline depends on the course."""
+        from dinolab.nn.actors import Player
+
+        object.__setattr__(self, "_player", Player(self.network, self.game, course))
+
     @classmethod
-    def load(cls, path: Path) -> "Policy":
+    def from_neat(
+        cls,
+        genome: Any,
+        config: Any,
+        *,
+        threshold: float | None = None,
+        outputs: Sequence[str] | None = None,
+        **game: Any,
+    ) -> "Policy":
+        """A neat-python genome. One output is jump, and two are jump and duck, pressed above `threshold`, or 0.5.
+
+        Three are idle, jump and duck, and the highest wins. `outputs=["idle", "jump"]` reads two in that way.
+        """
+        from dinolab.nn.converters.genomes import to_graph
+
+        graph = to_graph(genome, config, threshold, outputs)
+        return cls._converted("neat-python", graph, fitting_game(config.genome_config.num_inputs, game))
+
+    @classmethod
+    def _converted(cls, source: str, network: formats.Stored, game: GameSettings) -> "Policy":
+        policy = {"origin": {"converted_from": source}, "game": game, "network": network}
+        return checked(cls, policy, f"This {source} network cannot be a policy")
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Policy":
+        path = Path(path).expanduser()
         data = files.parse_json(files.read_text(path, "policy file", MOST_BYTES), path, "policy file")
         files.check_format(data, path, "policy", VERSION)
         return checked(cls, data, str(path))
 
-    def save(self, path: Path) -> None:
-        lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in self.model_dump().items())
-        files.write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    def save(self, path: str | Path) -> None:
+        data = {"format": self.format, "version": self.version} | self.model_dump()
+        lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items())
+        files.write_text(Path(path).expanduser(), "{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def pretrained() -> dict[str, Path]:

@@ -1,5 +1,5 @@
 // The functions that a network's nodes may name. Those of graphs follow neat-python's definitions.
-const clamp = (value, limit) => (value > limit ? limit : value < -limit ? -limit : value);
+export const clamp = (value, limit) => (value > limit ? limit : value < -limit ? -limit : value);
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
 export const logistic = (z) => 1 / (1 + Math.exp(-z));
 

@@ -46,14 +46,13 @@ class Node {
 
 const SILENT = { activation: "clamped", aggregation: "sum", bias: 0, response: 0, edges: [] };
 
-/** The observation, then each node's value. Inputs have the keys -1, -2, ...; jump and duck have 0 and 1. */
+/** The observation, then each node's value. Inputs have the keys -1, -2, ...; outputs have 0, 1, ... */
 class Slots {
-  constructor(nodes, inputs) {
-    this.jump = inputs;
-    this.known = new Map([
-      [0, inputs],
-      [1, inputs + 1],
-    ]);
+  constructor(nodes, inputs, outputs) {
+    this.inputs = inputs;
+    this.outputs = outputs;
+    this.known = new Map();
+    for (let key = 0; key < outputs; key++) this.known.set(key, inputs + key);
     for (const { key } of nodes) if (!this.known.has(key)) this.known.set(key, inputs + this.known.size);
     // A node that is read but never evaluated stays at zero, in the slot after all the others.
     this.end = inputs + this.known.size;
@@ -69,21 +68,20 @@ class Slots {
   }
 
   see(observation) {
-    const { values, jump } = this;
-    for (let index = 0; index < jump; index++) values[index] = observation[index];
+    const { values, inputs } = this;
+    for (let index = 0; index < inputs; index++) values[index] = observation[index];
     return values;
   }
 
   activity() {
-    const { values } = this;
-    const nodes = Array.from(values.subarray(this.jump, this.end));
-    return { inputs: Array.from(values.subarray(0, this.jump)), outputs: nodes.slice(0, 2), hidden: [nodes.slice(2)] };
+    const values = Array.from(this.values.subarray(0, this.end));
+    return { inputs: values.splice(0, this.inputs), outputs: values.splice(0, this.outputs), hidden: [values] };
   }
 }
 
 export class FeedForward {
   constructor({ nodes, threshold }, inputs) {
-    const slots = (this.slots = new Slots(nodes, inputs));
+    const slots = (this.slots = new Slots(nodes, inputs, 2));
     const output = (key) => slots.link([nodes.find((node) => node.key === key) ?? { ...SILENT, key }]);
     const isRead = ({ key }) => key > 1 || nodes.some(({ edges }) => edges.some(([source]) => source === key));
     this.hidden = slots.link(nodes.filter(isRead));
@@ -116,8 +114,8 @@ export class FeedForward {
 
 /** Every node reads the values of the decision before. */
 export class Recurrent {
-  constructor({ nodes, threshold }, inputs) {
-    this.slots = new Slots(nodes, inputs);
+  constructor({ nodes, threshold, outputs }, inputs) {
+    this.slots = new Slots(nodes, inputs, outputs?.length ?? 2);
     this.nodes = this.slots.link(nodes);
     this.threshold = threshold;
     this.memory = new Float64Array(this.slots.end + 1 - inputs);
@@ -126,14 +124,48 @@ export class Recurrent {
   act(observation) {
     const values = this.slots.see(observation);
     const { memory, threshold } = this;
-    const { jump } = this.slots;
-    for (let index = 0; index < memory.length; index++) values[jump + index] = memory[index];
-    for (let node = this.nodes; node !== null; node = node.next) memory[node.slot - jump] = node.value(values);
+    const { inputs } = this.slots;
+    for (let index = 0; index < memory.length; index++) values[inputs + index] = memory[index];
+    for (let node = this.nodes; node !== null; node = node.next) memory[node.slot - inputs] = node.value(values);
     return memory[1] > threshold ? DUCK : memory[0] > threshold ? JUMP : IDLE;
   }
 
   activity() {
-    this.slots.values.set(this.memory, this.slots.jump);
+    this.slots.values.set(this.memory, this.slots.inputs);
     return this.slots.activity();
+  }
+}
+
+/** The action of a graph that names its outputs, which start at `at`: jump alone, or idle, jump and perhaps duck. */
+function namedAction(network, values, at) {
+  const { outputs } = network.slots;
+  network.jumpLead = outputs === 1 ? values[at] - network.threshold : values[at + 1] - values[at];
+  network.duckLead = outputs === 3 ? values[at + 2] - Math.max(values[at], values[at + 1]) : -Infinity;
+  return network.duckLead > 0 ? DUCK : network.jumpLead > 0 ? JUMP : IDLE;
+}
+
+export class NamedFeedForward {
+  constructor({ nodes, threshold, outputs }, inputs) {
+    this.slots = new Slots(nodes, inputs, outputs.length);
+    this.nodes = this.slots.link(nodes);
+    this.threshold = threshold;
+    this.jumpLead = this.duckLead = NaN;
+  }
+
+  act(observation) {
+    const values = this.slots.see(observation);
+    for (let node = this.nodes; node !== null; node = node.next) values[node.slot] = node.value(values);
+    return namedAction(this, values, this.slots.inputs);
+  }
+
+  activity() {
+    return this.slots.activity();
+  }
+}
+
+export class NamedRecurrent extends Recurrent {
+  act(observation) {
+    super.act(observation);
+    return namedAction(this, this.memory, 0);
   }
 }

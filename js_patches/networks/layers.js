@@ -1,6 +1,6 @@
 // Evaluates the networks that numpy trains: dense stacks and LSTMs.
 import { IDLE, JUMP, DUCK } from "../boot/constants.js";
-import { logistic } from "./activations.js";
+import { clamp, logistic } from "./activations.js";
 
 /** Weights are unpacked once, however many dinos share them. */
 const unpacked = new WeakMap();
@@ -55,12 +55,17 @@ class Layer {
   }
 }
 
+const tanh = (z) => 2 * logistic(2 * z) - 1;
+
 const ACTIVATE = {
   relu(values) {
     for (let index = 0; index < values.length; index++) values[index] = (values[index] + Math.abs(values[index])) / 2;
   },
   logistic(values) {
     for (let index = 0; index < values.length; index++) values[index] = logistic(values[index]);
+  },
+  tanh(values) {
+    for (let index = 0; index < values.length; index++) values[index] = tanh(values[index]);
   },
 };
 
@@ -77,9 +82,10 @@ function bestAction(outputs) {
 
 /** Note an observation in a network's `seen`, and put it, scaled, at the start of its memory. */
 function see({ seen, memory, scaling }, observation) {
+  const clip = scaling?.clip ?? Infinity;
   for (let index = 0; index < seen.length; index++) {
     const raw = (seen[index] = observation[index]);
-    const value = scaling ? (raw - scaling.mean[index]) / scaling.deviation[index] : raw;
+    const value = scaling ? clamp((raw - scaling.mean[index]) / scaling.deviation[index], clip) : raw;
     memory[index] = scaling?.squash ? logistic(value) : value;
   }
 }
@@ -138,8 +144,6 @@ export class Dense {
     };
   }
 }
-
-const tanh = (z) => 2 * logistic(2 * z) - 1;
 
 export class Lstm {
   constructor(data, size) {

@@ -5,6 +5,7 @@
 const MOTIONS = ["first obstacle", "second obstacle", "dino"];
 
 // The steepest slope of each activation that never falls. A network that uses another has no bound.
+// A graph's tanh is steeper than a dense network's, so its figure holds for both.
 const STEEPNESS = { clamped: 1, identity: 1, relu: 1, sigmoid: 1.25, tanh: 2.5, logistic: 0.25 };
 // Far more than rounding can add to a value, for each unit of the weights that lead to it.
 const ROUNDING = 1e-5;
@@ -34,6 +35,19 @@ class Bounds {
     return this;
   }
 
+  /** The bounds of the greater of two values. */
+  static ofGreater(one, other) {
+    const result = new Bounds(0);
+    result.least = one.least.map((rate, motion) => Math.min(rate, other.least[motion]));
+    result.most = one.most.map((rate, motion) => Math.max(rate, other.most[motion]));
+    result.slack += Math.max(one.slack, other.slack);
+    return result;
+  }
+
+  minus(other) {
+    return new Bounds(0).add(this, 1).add(other, -1);
+  }
+
   activated(activation) {
     const steepness = STEEPNESS[activation] ?? Infinity;
     const result = new Bounds(0);
@@ -46,7 +60,8 @@ class Bounds {
   }
 }
 
-function graphOutputs({ nodes }, inputs) {
+/** The bounds of a graph's jumpLead and duckLead. */
+function graphOutputs({ nodes, outputs }, inputs) {
   const bounds = new Map();
   const boundsOf = (key) => (key < 0 ? inputs[-1 - key] : bounds.get(key));
   for (const { key, bias, response, edges, activation, aggregation } of nodes) {
@@ -54,7 +69,10 @@ function graphOutputs({ nodes }, inputs) {
     const drive = edges.reduce((sum, [source, weight]) => sum.add(boundsOf(source), weight * response), new Bounds(bias));
     bounds.set(key, drive.activated(activation));
   }
-  return [0, 1].map((key) => bounds.get(key) ?? new Bounds(0));
+  const output = (key) => bounds.get(key) ?? new Bounds(0);
+  if (!outputs) return [output(0), output(1)];
+  const jump = outputs.length === 1 ? output(0) : output(1).minus(output(0));
+  return [jump, outputs.length === 3 ? output(2).minus(Bounds.ofGreater(output(0), output(1))) : new Bounds(0)];
 }
 
 function denseOutputs({ layers, activation }, inputs) {

@@ -1,5 +1,6 @@
-"""Saved networks at work in Python, for the `python` driver. Graphs run as neat-python's own networks."""
+"""Saved networks at work in Python, for users and the `python` driver. Graphs run as neat-python's own networks."""
 
+import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -7,11 +8,14 @@ from typing import Any
 
 import neat
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dinolab.constants import DUCK, IDLE, JUMP
+from dinolab.errors import BadInput
 from dinolab.nn import dense, formats, lstm
 from dinolab.nn.dense import Array, Layers
 from dinolab.nn.inputs import Window, scale
+from dinolab.settings import GameSettings
 
 _ACTIVATIONS = neat.activations.ActivationFunctionSet()
 _AGGREGATIONS = neat.aggregations.AggregationFunctionSet()
@@ -45,7 +49,7 @@ class Actor(ABC):
         self.memory[:] = saved
 
 
-def _pressed_keys(jump: Array, duck: Array) -> Array:
+def _pressed_keys(jump: Array, duck: Array | float = 0.0) -> Array:
     return np.where(duck > 0, DUCK, np.where(jump > 0, JUMP, IDLE))
 
 
@@ -78,13 +82,14 @@ def neat_network(graph: formats.Graph, inputs: int, *, of_arrays: bool = False) 
         for node in graph["nodes"]
     ]
     kind = neat.nn.RecurrentNetwork if graph["recurrent"] else neat.nn.FeedForwardNetwork
-    return kind([-1 - index for index in range(inputs)], [0, 1], evaluations)
+    return kind([-1 - index for index in range(inputs)], list(range(len(formats.outputs_of(graph)))), evaluations)
 
 
 class GraphActor(Actor):
     def __init__(self, graph: formats.Graph, inputs: int, courses: Sequence[int]) -> None:
         self.threshold = graph["threshold"]
         self.recurrent = graph["recurrent"]
+        self.by_value = "idle" in formats.outputs_of(graph)
         self.graph, self.inputs, self.games = graph, inputs, len(courses)
 
     # An actor uses only one of these two.
@@ -98,15 +103,22 @@ class GraphActor(Actor):
 
     def act(self, observations: Array, games: Array) -> list[int]:
         rows = zip(games.tolist(), observations.tolist(), strict=True)
-        outputs = (self.networks[game].activate(row) for game, row in rows)
-        return [DUCK if duck > self.threshold else JUMP if jump > self.threshold else IDLE for jump, duck in outputs]
+        return [self._choose(self.networks[game].activate(row)) for game, row in rows]
+
+    def _choose(self, outputs: list[float]) -> int:
+        if self.by_value:
+            return outputs.index(max(outputs))
+        ducks = len(outputs) > 1 and outputs[1] > self.threshold
+        return DUCK if ducks else JUMP if outputs[0] > self.threshold else IDLE
 
     def follow(self, windows: Array, running: Array, games: Array, held: Array) -> Array:
         if self.recurrent:
             return super().follow(windows, running, games, held)
         with np.errstate(all="ignore"):
-            jump, duck = self.of_arrays.activate(windows.transpose(2, 0, 1).astype(float, order="C"))
-        return _pressed_keys(jump - self.threshold, duck - self.threshold)
+            outputs = self.of_arrays.activate(windows.transpose(2, 0, 1).astype(float, order="C"))
+        if self.by_value:
+            return np.argmax(np.broadcast_arrays(*outputs), axis=0)
+        return _pressed_keys(*(output - self.threshold for output in outputs))
 
     def save(self) -> Any:
         return [list(each.values[each.active].items()) for each in self.networks if self.recurrent]
@@ -182,3 +194,26 @@ _ACTORS: dict[str, Callable[..., Actor]] = {
 
 def new_actor(network: formats.Network, inputs: int, courses: Sequence[int]) -> Actor:
     return _ACTORS[network["kind"]](network, inputs, courses)
+
+
+class Player:
+    """A network playing one episode, on observations that a user hands over one at a time."""
+
+    _ONLY_GAME = np.zeros(1, np.intp)
+
+    def __init__(self, network: formats.Stored, game: GameSettings, course: int) -> None:
+        self._actor = new_actor(network, game.inputs, [course])
+        self._game, self._shape = game, (game.inputs,)
+
+    def act(self, observation: ArrayLike) -> int:
+        try:
+            row = np.asarray(observation, float)
+        except (TypeError, ValueError):
+            raise self._refusal(reprlib.repr(observation)) from None
+        if row.shape != self._shape:
+            raise self._refusal(f"an array of shape {row.shape}")
+        return int(self._actor.act(row[None], self._ONLY_GAME)[0])
+
+    def _refusal(self, given: str) -> BadInput:
+        kind, inputs = self._game.observation, self._game.inputs
+        return BadInput(f"This policy takes one {kind!r} observation, which is {inputs} numbers, not {given}.")

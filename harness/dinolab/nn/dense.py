@@ -1,13 +1,13 @@
 """Stacks of dense layers in numpy, with backpropagation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from dinolab.nn.formats import MOST_WEIGHTS, Layer
+from dinolab.nn.formats import MOST_WEIGHTS, DenseActivation, Layer
 
 Array = NDArray[Any]
 
@@ -27,6 +27,14 @@ def check_widths(widths: Sequence[int], copies: int = 1) -> None:
 
 def logistic(z: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(0.5 * z)
+
+
+# Each activation, which may overwrite its argument, and its slope in terms of its own value.
+_ACTIVATIONS: dict[DenseActivation, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
+    "relu": (lambda z: np.maximum(z, 0, out=z), lambda value: value > 0),
+    "logistic": (logistic, lambda value: value * (1 - value)),
+    "tanh": (lambda z: np.tanh(z, out=z), lambda value: 1 - value * value),
+}
 
 
 class Layers:
@@ -68,26 +76,26 @@ class Layers:
             weights[:] = rng.normal(0, len(weights) ** -0.5, weights.shape)
 
 
-def forward(layers: Layers, activation: Literal["relu", "logistic"], inputs: Array) -> list[Array]:
+def forward(layers: Layers, activation: DenseActivation, inputs: Array) -> list[Array]:
     """The values of every layer, from the inputs to the linear outputs."""
+    activate, _ = _ACTIVATIONS[activation]
     values = [inputs]
     for weights, biases in zip(layers.weights, layers.biases, strict=True):
         z = values[-1] @ weights
         z += biases
         if len(values) < len(layers.weights):
-            z = np.maximum(z, 0, out=z) if activation == "relu" else logistic(z)
+            z = activate(z)
         values.append(z)
     return values
 
 
-def backward(
-    layers: Layers, activation: Literal["relu", "logistic"], values: list[Array], slope: Array, gradient: Layers
-) -> None:
+def backward(layers: Layers, activation: DenseActivation, values: list[Array], slope: Array, gradient: Layers) -> None:
     """Fill `gradient`, given the values from `forward` and the loss's slope at the outputs."""
+    _, slope_at = _ACTIVATIONS[activation]
     for index in reversed(range(len(layers.weights))):
         below = values[index]
         np.matmul(below.T, slope, out=gradient.weights[index])
         np.matmul(np.ones(len(slope), slope.dtype), slope, out=gradient.biases[index])
         if index:
             slope = slope @ layers.weights[index].T
-            slope *= below > 0 if activation == "relu" else below * (1 - below)
+            slope *= slope_at(below)

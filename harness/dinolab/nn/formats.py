@@ -1,6 +1,6 @@
 """Networks as plain data: what policy files hold, and what the page receives."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NotRequired
 
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
@@ -14,7 +14,13 @@ Activation = Literal[
     "lelu", "log", "relu", "selu", "sigmoid", "sin", "softplus", "square", "tanh",
 ]  # fmt: skip
 Aggregation = Literal["sum", "product", "max", "min", "maxabs", "median", "mean"]
+DenseActivation = Literal["relu", "logistic", "tanh"]
 Key = Annotated[int, Field(lt=2**53)]
+
+# What a network's outputs may stand for. With idle among them, the first of the highest is the action.
+# Otherwise each presses its key above a threshold, and duck wins.
+JUMP_KEY, KEYS, TWO_VALUES, VALUES = ("jump",), ("jump", "duck"), ("idle", "jump"), ("idle", "jump", "duck")
+OUTPUTS = (JUMP_KEY, KEYS, TWO_VALUES, VALUES)
 
 _exact = with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
 
@@ -33,11 +39,15 @@ class Node(TypedDict):
 
 @_exact
 class Graph(TypedDict):
-    """Nodes in the order of evaluation. Inputs have the keys -1, -2, ...; jump is 0 and duck is 1."""
+    """Nodes in the order of evaluation. Inputs have the keys -1, -2, ... and outputs have 0, 1, ...
+
+    The outputs are jump and duck, unless `outputs` names others.
+    """
 
     kind: Literal["graph"]
     recurrent: bool
     threshold: float
+    outputs: NotRequired[list[str]]
     nodes: Annotated[list[Node], Field(max_length=MOST_NODES)]
 
 
@@ -51,11 +61,12 @@ class Layer(TypedDict):
 
 @_exact
 class Scaling(TypedDict):
-    """(observation - mean) / deviation, then a logistic if `squash`."""
+    """(observation - mean) / deviation, kept within `clip` of zero, then a logistic if `squash`."""
 
     mean: list[float]
     deviation: list[Annotated[float, Field(gt=0)]]
     squash: bool
+    clip: NotRequired[Annotated[float, Field(gt=0)]]
 
 
 @_exact
@@ -63,7 +74,7 @@ class Dense(TypedDict):
     """A stack of layers. The last gives a value for each action, or the logits of the jump and duck keys."""
 
     kind: Literal["dense"]
-    activation: Literal["relu", "logistic"]
+    activation: DenseActivation
     head: Literal["values", "keys"]
     history: Annotated[int, Field(ge=0, le=MOST_HISTORY)]
     scaling: Scaling | None
@@ -88,7 +99,30 @@ class RandomActions(TypedDict):
     change: Annotated[float, Field(ge=0, le=1)]
 
 
-Network = Graph | Dense | Lstm | RandomActions
+class Recorded(TypedDict):
+    """What an agent in Python did on one course, for the page to repeat: (decision, action) at each change."""
+
+    kind: Literal["recorded"]
+    changes: list[tuple[int, int]]
+
+
+# What a policy file may hold, and what the page can play.
+Stored = Graph | Dense | Lstm | RandomActions
+Network = Stored | Recorded
+
+
+def outputs_of(graph: Graph) -> tuple[str, ...]:
+    return tuple(graph.get("outputs", KEYS))
+
+
+def version(network: Stored) -> int:
+    """The first version of the policy format that can hold the network."""
+    if network["kind"] == "random":
+        return 1
+    if network["kind"] == "graph":
+        return 2 if "outputs" in network else 1
+    uses_tanh = network["kind"] == "dense" and network["activation"] == "tanh"
+    return 2 if uses_tanh or "clip" in (network["scaling"] or {}) else 1
 
 
 def _layers(network: Dense | Lstm) -> list[Layer]:
@@ -99,7 +133,7 @@ def size(network: Network) -> int:
     """The number of edges or weights."""
     if network["kind"] == "graph":
         return sum(len(node["edges"]) for node in network["nodes"])
-    if network["kind"] == "random":
+    if network["kind"] == "random" or network["kind"] == "recorded":
         return 0
     return sum(len(layer["weights"]) * len(layer["biases"]) for layer in _layers(network))
 
@@ -110,6 +144,10 @@ def _check_layer(layer: Layer, inputs: int, outputs: int) -> None:
 
 
 def _check_graph(graph: Graph, inputs: int) -> None:
+    if "outputs" in graph and outputs_of(graph) not in (named := (JUMP_KEY, TWO_VALUES, VALUES)):
+        raise ValueError(f"outputs should be left out, or be {' or '.join(str(list(each)) for each in named)}")
+    if "idle" in outputs_of(graph) and graph["threshold"]:
+        raise ValueError("the highest output is the action, so the threshold should be 0")
     keys = [node["key"] for node in graph["nodes"]]
     if len(set(keys)) < len(keys):
         raise ValueError("two nodes have the same key")
@@ -121,7 +159,7 @@ def _check_graph(graph: Graph, inputs: int) -> None:
         known.add(node["key"])
 
 
-def check(network: Network, inputs: int) -> None:
+def check(network: Stored, inputs: int) -> None:
     """Raise ValueError unless the parts fit each other and the observation."""
     if size(network) > MOST_WEIGHTS:
         raise ValueError(f"the network has more than {MOST_WEIGHTS:,} weights, the limit")

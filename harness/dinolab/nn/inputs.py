@@ -17,6 +17,8 @@ def scale(observations: Array, scaling: Scaling | None) -> Array:
     if scaling is None:
         return observations
     scores = (observations - np.array(scaling["mean"])) / np.array(scaling["deviation"])
+    if "clip" in scaling:
+        scores = scores.clip(-scaling["clip"], scaling["clip"])
     return logistic(scores) if scaling["squash"] else scores
 
 

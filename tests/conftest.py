@@ -1,5 +1,7 @@
 import os
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,6 +17,23 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Tests fetch nothing. They may use a driver that `dinolab doctor` has fetched, whatever they make of HOME.
+os.environ["SE_OFFLINE"] = "true"
+os.environ.setdefault("SE_CACHE_PATH", str(Path.home() / ".cache" / "selenium"))
+
+SYSTEMS = {"posix": os.name == "posix", "linux": sys.platform == "linux", "windows": sys.platform == "win32"}
+
+
+def pytest_configure(config):
+    for name in SYSTEMS:
+        config.addinivalue_line("markers", f"{name}: uses what only such a system has")
+
+
+def pytest_runtest_setup(item):
+    needs = {mark.name for mark in item.iter_markers()} | ({"linux"} if "display" in item.fixturenames else set())
+    for name in needs & SYSTEMS.keys():
+        if not SYSTEMS[name]:
+            pytest.skip(f"only on {name}")
 
 
 @pytest.fixture(autouse=True)

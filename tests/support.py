@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 import threading
@@ -119,7 +118,10 @@ class Running(psutil.Popen):
             self.text += line
 
     def expect(self, pattern):
-        return eventually(lambda: re.search(pattern, self.text))[0]
+        eventually(lambda: re.search(pattern, self.text) or not self.reader.is_alive())
+        found = re.search(pattern, self.text)
+        assert found, self.text
+        return found[0]
 
     def address(self):
         return self.expect(r"http://127\.0\.0\.1:\d+/\S+")
@@ -146,7 +148,7 @@ def running(*arguments, **environment):
         yield process
     finally:
         with suppress(psutil.NoSuchProcess):
-            process.send_signal(signal.SIGKILL)
+            process.kill()
         process.wait()
 
 

@@ -17,12 +17,15 @@ import pytest
 from dinolab.browser.chrome import guard
 from dinolab.browser.chrome.options import BrowserOptions, default_workers
 from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.workers import pages, scripts
 from dinolab.browser.workers.pool import Pool
 from dinolab.browser.workers.scheduler import MOST_ATTEMPTS
+from dinolab.browser.workers.worker import PageError
 from dinolab.errors import BrowserFault, DinolabError
 from dinolab.nn.baselines import SCRIPTED
 from dinolab.policy import Policy
 from dinolab.settings import GameSettings
+from dinolab.training import interrupts
 from dinolab.workflows.train import resume
 from support import QUICK, alive, course_of, dinolab, eventually, parts_of, running, session, sets, train
 
@@ -49,6 +52,7 @@ def strike(worker, part, number):
     return victims
 
 
+@pytest.mark.posix
 def test_killed_and_frozen_parts_are_replaced_and_their_work_replayed(arena):
     expected = arena.play([SCRIPTED] * 8, range(90), 5000)
     faults = [
@@ -91,8 +95,10 @@ def test_retries_are_bounded():
     assert len(attempts) == MOST_ATTEMPTS
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_run_leaves_nothing_behind_and_resumes_exactly(undisturbed, tmp_path, number):
+@pytest.mark.linux
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_stopped_run_leaves_nothing_behind_and_resumes_exactly(undisturbed, tmp_path, name):
+    number = signal.Signals[name]
     home, scratch = tmp_path / "home", tmp_path / f"a long temporary folder {'é' * 40}"
     home.mkdir(), scratch.mkdir()
     arguments = ["train", "neat", "--out", "run", *sets([*LONGER, "checkpoint_seconds=0.05"])]
@@ -120,7 +126,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(undisturbed, monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
         fsync(descriptor)
 
-    with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space left.*run/ch"):
+    with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space left.*run.ch"):
         patch.setattr(os, "fsync", fill_up)
         train("neat", "run", *LONGER, "checkpoint_seconds=0")
     resume(Path("run"), {"checkpoint_seconds": 30}, session())
@@ -135,6 +141,7 @@ def test_two_processes_cannot_write_one_run_but_two_runs_can_go_at_once(quick_ru
     assert course_of("beside") == course_of(quick_run)
 
 
+@pytest.mark.posix
 def test_what_dead_harnesses_left_is_swept_and_live_ones_are_kept(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with running(*ENDLESS, TMPDIR=str(tmp_path)) as process:
@@ -149,6 +156,7 @@ def test_what_dead_harnesses_left_is_swept_and_live_ones_are_kept(tmp_path, monk
 
 
 @pytest.mark.parametrize("number", ["SIGKILL", "SIGSTOP"])
+@pytest.mark.posix
 def test_a_run_ends_and_cleans_up_without_its_guard(tmp_path, number):
     with running(*ENDLESS, TMPDIR=str(tmp_path)) as process:
         process.expect("generation 1 ")
@@ -160,6 +168,7 @@ def test_a_run_ends_and_cleans_up_without_its_guard(tmp_path, number):
     assert not list(tmp_path.glob("dinolab-*"))
 
 
+@pytest.mark.posix
 def test_a_forked_child_that_exits_leaves_its_parents_folder_in_use(tmp_path):
     script = """if True:
         import os
@@ -173,6 +182,27 @@ def test_a_forked_child_that_exits_leaves_its_parents_folder_in_use(tmp_path):
     assert (
         subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"TMPDIR": str(tmp_path)}) == b"True\n"
     )
+
+
+def test_an_error_in_our_own_script_is_reported_at_once(monkeypatch):
+    module = scripts._module
+    broken = ("data:text/javascript,misspelt()", [])
+    monkeypatch.setattr(scripts, "_module", lambda name: broken if name == pages.WORKER_SCRIPT else module(name))
+    with Pool(BrowserOptions(workers=1)) as pool, pytest.raises(PageError, match="misspelt is not defined"):
+        pool.lease(1)
+
+
+def test_the_callers_signal_handlers_are_left_as_they_were(monkeypatch):
+    monkeypatch.setattr(interrupts, "_SECONDS_BEFORE_INSISTING", -1)
+    before = signal.getsignal(signal.SIGINT), signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    try:
+        with pytest.raises(KeyboardInterrupt), interrupts.deferred_interrupts() as asked:
+            signal.raise_signal(signal.SIGTERM)
+            assert not asked()
+            signal.raise_signal(signal.SIGINT)
+        assert (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)) == (before[0], signal.SIG_IGN)
+    finally:
+        signal.signal(signal.SIGTERM, before[1])
 
 
 def test_sixteen_workers_start():

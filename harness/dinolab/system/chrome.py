@@ -11,6 +11,7 @@ from pathlib import Path
 
 from dinolab.system.processes import is_root
 
+CAN_USE_XVFB = sys.platform == "linux"
 _GAME_POLICY = "AllowDinosaurEasterEgg"
 
 

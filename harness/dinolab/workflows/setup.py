@@ -8,6 +8,7 @@ import subprocess
 
 from dinolab.browser.chrome import discovery
 from dinolab.errors import DinolabError
+from dinolab.system.chrome import CAN_USE_XVFB
 from dinolab.system.processes import is_root
 
 _log = logging.getLogger("dinolab")
@@ -31,7 +32,12 @@ def set_up(*, for_tests: bool) -> None:
     if not chrome or (not discovery.installed_driver(chrome) and chrome.path.endswith("/bin/chromium")):
         _apt_install("chromium", "chromium-driver")
         discovery.discover()
-    if for_tests and not (shutil.which("Xvfb") and shutil.which("xdotool")) and not _apt_install("xvfb", "xdotool"):
+    if (
+        for_tests
+        and CAN_USE_XVFB
+        and not (shutil.which("Xvfb") and shutil.which("xdotool"))
+        and not _apt_install("xvfb", "xdotool")
+    ):
         raise DinolabError(
             "The tests open real windows and press keys. Install Xvfb and xdotool (Debian: xvfb xdotool)."
         )

@@ -12,7 +12,7 @@ from selenium.common import WebDriverException
 from selenium.webdriver.chrome.options import Options
 from selenium.webdriver.remote.webdriver import WebDriver
 
-from dinolab.browser.chrome.discovery import discover
+from dinolab.browser.chrome import discovery
 from dinolab.browser.chrome.guard import Guard
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.chrome.webdriver import Endpoint, GuardedService
@@ -72,8 +72,10 @@ def _faults(doing: str) -> Iterator[None]:
 class Chrome:
     """Closing it from any thread, at any moment, also ends whatever call is waiting on it."""
 
-    def __init__(self, options: BrowserOptions) -> None:
+    def __init__(self, options: BrowserOptions, installation: discovery.Installation | None = None) -> None:
+        """A local browser is the one that discovery chooses, unless `installation` is given."""
         self.options = options
+        self.installation = installation
         self.service: GuardedService | None = None
         self._guard = Guard()
         self._opening_session = threading.Lock()
@@ -97,9 +99,9 @@ class Chrome:
             self._start_locally(capabilities)
 
     def _start_locally(self, capabilities: Options) -> None:
-        installation = discover(self.options.chrome, self.options.chromedriver)
-        capabilities.binary_location = installation.chrome.path
-        self.service = GuardedService(installation.driver.path, self._guard)
+        self.installation = self.installation or discovery.discover(self.options.chrome, self.options.chromedriver)
+        capabilities.binary_location = self.installation.chrome.path
+        self.service = GuardedService(self.installation.driver.path, self._guard)
         try:
             with _starting, _faults("starting"):
                 self.service.start()
@@ -107,7 +109,7 @@ class Chrome:
                 self.driver = WebDriver(self._connection, options=capabilities)
         except BrowserFault as fault:
             # Chrome may have updated itself since its driver was chosen.
-            discover.cache_clear()
+            discovery.forget()
             if words := self.service.last_words():
                 raise BrowserFault(f"{str(fault).rstrip('.')}. It said: {words}") from None
             raise

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from dinolab.browser.chrome.discovery import NEWEST_TESTED, OLDEST_TESTED, UnusableBrowser
 from dinolab.browser.transport.protocol import request
 from dinolab.browser.workers.worker import PageError, Worker
-from dinolab.errors import DinolabError
 from dinolab.nn.baselines import RANDOM, SCRIPTED
 from dinolab.nn.formats import Network
 from dinolab.settings import GameSettings
@@ -37,8 +37,9 @@ def fingerprint(worker: Worker) -> str:
     except PageError as error:
         report = {"mismatch": str(error)}
     if report["mismatch"]:
-        raise DinolabError(
-            f"This browser's dino game does not behave as dinolab expects ({report['mismatch']}), so results "
-            "would be wrong. Upgrade dinolab, or point DINOLAB_CHROME at Chromium 150 to 156."
+        raise UnusableBrowser(
+            f"This browser's dino game does not behave as dinolab expects ({report['mismatch']})",
+            "Results would be wrong. Upgrade dinolab, or point DINOLAB_CHROME at Chromium "
+            f"{OLDEST_TESTED} to {NEWEST_TESTED}.",
         )
     return f"{report['digest'] & 0xFFFFFFFF:08x}"

@@ -5,9 +5,12 @@ import re
 from pathlib import Path
 
 from dinolab import assets, files
+from dinolab.browser.chrome.discovery import OLDEST_TESTED, UnusableBrowser
 from dinolab.browser.chrome.session import Chrome
 from dinolab.browser.workers import scripts
 from dinolab.errors import DinolabError
+
+WORKER_SCRIPT = "js_patches/requests/link.js"
 
 _COPY = """
 const copy = document.documentElement.cloneNode(true);
@@ -23,15 +26,20 @@ def open_game(chrome: Chrome) -> str:
     if "disabledEasterEgg" in data:
         raise DinolabError("This browser's administrator has switched the dino game off. Use another Chrome.")
     if not has_game:
-        raise DinolabError(
-            f"This browser (version {chrome.version}) has no dino game that dinolab knows at chrome://dino. "
-            "Use a full Chrome or Chromium, version 150 or later; Edge and the headless shell do not carry it."
+        raise UnusableBrowser(
+            f"This browser (version {chrome.version}) has no dino game that dinolab knows at chrome://dino",
+            f"Use a full Chrome or Chromium, {OLDEST_TESTED} or later; Edge and the headless shell do not carry it.",
         )
     return source
 
 
+def saved_game() -> str | None:
+    """The file that stands in for every browser's own game, if there is one."""
+    return os.environ.get("DINOLAB_GAME")
+
+
 def copy_game(chrome: Chrome) -> str:
-    if saved := os.environ.get("DINOLAB_GAME"):
+    if saved := saved_game():
         return files.read_text(Path(saved), "copy of the game", 16 * files.MEGABYTE)
     return open_game(chrome)
 
@@ -40,7 +48,7 @@ def build_page(game: str, name: str | None = None, _: object = None) -> str:
     """The patched game: as a worker, or under the page of this name from game/."""
     start, rest = re.split(r"(?<=<head>)", game, maxsplit=1)
     middle, end = rest.rsplit("</body>", 1)
-    entry = f"game/{name}/{name}.js" if name else "js_patches/requests/link.js"
+    entry = f"game/{name}/{name}.js" if name else WORKER_SCRIPT
     before = (
         '<meta charset="utf-8"><link rel="icon" href="data:,">'
         f"<script>{_read(assets.PATCHES / 'boot' / 'environment.js')}</script>"

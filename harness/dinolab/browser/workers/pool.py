@@ -22,7 +22,7 @@ class Pool:
 
     def __init__(self, options: BrowserOptions, *, useful: int | None = None, fingerprint: str | None = None) -> None:
         """`useful` lowers the default number of workers; `fingerprint` names the only game to accept."""
-        self.launcher = Launcher(options)
+        self.launcher = Launcher(options, needs_tested_game=fingerprint == TESTED_FINGERPRINT)
         self.scheduler = Scheduler()
         self.size = options.workers or min(self.launcher.capacity, useful or self.launcher.capacity)
         self.replaced = 0

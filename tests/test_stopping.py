@@ -154,7 +154,7 @@ def test_resume_keeps_comments_and_an_edited_champion(quick_run):
     train("neat", RUN, *QUICK["neat"], "budget.steps=3")
     config = "# my idea\n" + (RUN / "config.toml").read_text().replace("\nsteps = 3", "\nsteps = 3  # short")
     (RUN / "config.toml").write_text(config)
-    resume("budget.steps=4")
+    assert resume("budget.steps=4")["seconds"] == resume()["seconds"]
     assert (RUN / "config.toml").read_text() == config.replace("steps = 3  #", "steps = 4  #")
     assert not (RUN / "saved").exists()
     edited = policy.find("run").model_copy(update={"network": SCRIPTED})

@@ -183,7 +183,9 @@ class Trainer:
         return metrics
 
     def checkpoint(self) -> None:
-        self.state.seconds = self.seconds
+        # Reopening a finished run, and taking no step, costs it no time.
+        if not self.run.summary.exists():
+            self.state.seconds = self.seconds
         self.state.settings = experiments.to_table(self.experiment)
         self.run.sync_logs()
         # Before its first step, a learner is as its settings make it, unless it began from a policy's file.

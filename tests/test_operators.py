@@ -1,6 +1,8 @@
 """Each learner's operators, without a game."""
 
 import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -107,6 +109,27 @@ def test_neat_keeps_its_population_and_leaves_the_global_generator_alone(trouble
         breeder.breed(np.arange(21.0) ** 4 / (generation + 1) ** 2)
         assert len({genome.key for genome in breeder.population}) == 21
     assert random.getstate() == before
+
+
+def test_neat_in_threads_shares_no_random_numbers():
+    def evolve(experiment):
+        breeder = Neat(experiment)
+        for _ in range(8):
+            breeder.breed(np.arange(40.0))
+        return breeder.networks()
+
+    runs = [load(name, "neat.pop_size=40") for name in ("neat", "classic/neat")]
+    alone, twin, interval = list(map(evolve, runs)), random.Random(), sys.getswitchinterval()
+    twin.setstate(random.getstate())
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor() as threads:
+            together = [threads.submit(evolve, run) for run in runs]
+            while not all(each.done() for each in together):
+                assert random.random() == twin.random()
+    finally:
+        sys.setswitchinterval(interval)
+    assert [each.result() for each in together] == alone
 
 
 @given(seeds, st.integers(1, 4), st.integers(8, 60))

@@ -55,13 +55,14 @@ def test_the_example_learns_and_goes_on_from_a_checkpoint_as_if_undisturbed(aren
 
 def test_the_command_line_trains_it_and_no_stored_file_runs_it():
     small = sets(["budget.steps=2", "test={courses=2,cap=100}", "gate=[{courses=2,cap=30000,sprint=true}]"])
-    summary = dinolab_json("train", "a2c.py:A2C+reflex", "--out", "run", "--workers", 1, *small)
-    assert summary["steps"] == 2 and summary["test"]["mean"] > 40 and Path("run/report.html").exists()
+    summary = dinolab_json("train", "a2c.py:A2C+turbo", "--out", "run", "--workers", 1, *small)
+    assert summary["steps"] == 2 and summary["test"]["mean"] == 100 and Path("run/report.html").exists()
     named = f"{Path('a2c.py').resolve()}:A2C"
     assert shlex.split(summary["command"]) == ["dinolab", "train", "run/config.toml", "--set", f"learner={named}"]
     Path("ran").unlink()
     assert f"dinolab resume run --learner {named}" in dinolab("resume", "run", status=2).stderr
-    assert not Path("ran").exists()
+    assert not Path("ran").exists() and str(Path.cwd()) not in Path("run/champion.json").read_text()
+    assert dinolab_json("resume", "run", "--learner", "a2c.py:A2C", "--set", "budget.steps=3")["steps"] == 3
 
 
 @pytest.mark.parametrize("text", ["learner = 'a2c.py:A2C'", "base = 'a2c.py:A2C'"])

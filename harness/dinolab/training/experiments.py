@@ -3,8 +3,6 @@
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
 
 import tomli_w
 
@@ -44,11 +42,6 @@ def _find(learner: object) -> learners.Found:
         return found
     known = {table["learner"] for table in map(read_toml, presets().values()) if "learner" in table}
     raise BadInput(f"There is no learner {learner!r}. {suggest(str(learner), [*known, *learners.installed()])}")
-
-
-def learner_module(name: object) -> Any:
-    found = _find(name)
-    return SimpleNamespace(Settings=found.settings, Learner=found.learner)
 
 
 def _checked(found: learners.Found, table: Table, source: str) -> Experiment:

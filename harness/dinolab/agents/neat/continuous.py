@@ -5,7 +5,6 @@ Each dino runs a game of its own. When one dies, a child of two old dinos takes 
 
 import itertools
 import math
-import random
 from collections import OrderedDict
 from collections.abc import Iterator
 from typing import Literal, Self
@@ -114,7 +113,8 @@ class Learner:
             self._restore(saved)
             return
         with self.factory.breeding():
-            self._found([self.factory.founder() for _ in self.courses])
+            founders = [self.factory.founder() for _ in self.courses]
+        self._found(founders)
 
     def start_from(self, network: formats.Network) -> None:
         self._found(self.factory.copies(starting.fitting_graph(network, self.genome_settings), len(self.courses)))
@@ -128,9 +128,10 @@ class Learner:
         return Birth(game, int(self.courses[game]), self.factory.network(self.living[game]))
 
     def _draw_place(self, count: int) -> int:
+        draw = self.factory.random.random()
         if self.settings.selection == "rank":
-            return rank_place(count, random.random())
-        return geometric_place(count, self.settings.probability, random.random())
+            return rank_place(count, draw)
+        return geometric_place(count, self.settings.probability, draw)
 
     def _child(self) -> Genome:
         first = self._draw_place(len(self.living))
@@ -147,7 +148,8 @@ class Learner:
         for game in dead:
             if game not in lingering:
                 self.living.remove(game)
-        children = [self._child() for _ in dead]
+        with self.factory.breeding():
+            children = [self._child() for _ in dead]
         for game in lingering:
             self.living.remove(game)
         for game, child in zip(dead, children, strict=True):
@@ -160,15 +162,14 @@ class Learner:
         scores: list[float] = []
         # A policy that the run started from meets the gate as it came, whether or not its copies outlive this step.
         founder = self.living.at(0) if self.started_from_policy and not self.offered else None
-        with self.factory.breeding():
-            for _ in range(self.settings.ticks):
-                ended = np.flatnonzero(facts["state"])
-                if len(ended):
-                    frames += facts["frames"][ended].sum()
-                    scores += facts["score"][ended].tolist()
-                    self.courses[ended] = courses.following(self.courses[ended])
-                    self._replace(ended[facts["state"][ended] != CAPPED].tolist())
-                facts = self.games.run([self._enter(game) for game in ended.tolist()], TICK_MS).facts
+        for _ in range(self.settings.ticks):
+            ended = np.flatnonzero(facts["state"])
+            if len(ended):
+                frames += facts["frames"][ended].sum()
+                scores += facts["score"][ended].tolist()
+                self.courses[ended] = courses.following(self.courses[ended])
+                self._replace(ended[facts["state"][ended] != CAPPED].tolist())
+            facts = self.games.run([self._enter(game) for game in ended.tolist()], TICK_MS).facts
         oldest = founder or self.living.at(0)
         network = self.factory.network(oldest)
         candidate, self.offered = oldest.key != self.offered, oldest.key

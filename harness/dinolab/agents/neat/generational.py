@@ -1,7 +1,6 @@
 """NEAT (Stanley and Miikkulainen, 2002): networks start with no edges, and grow as far as that pays."""
 
 import math
-import random
 from typing import Any
 
 import numpy as np
@@ -63,7 +62,7 @@ class Neat:
     def _breed_by_roulette(self) -> dict[str, Any]:
         parents = self.population
         fitnesses = np.array([genome.fitness for genome in parents])
-        wheel = np.random.default_rng(random.getrandbits(64))
+        wheel = np.random.default_rng(self.factory.random.getrandbits(64))
         pairs = selection.roulette(fitnesses, 2 * len(parents), wheel).reshape(-1, 2)
         self.factory.genome_config.innovation_tracker.reset_generation()
         self.population = [self.factory.child(parents[mother], parents[father]) for mother, father in pairs]

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -15,6 +16,14 @@ from dinolab.nn.formats import MOST_NODES, Graph, Node
 
 Genome = Any
 _NODE_GENES = ("bias", "response", "activation", "aggregation", "time_constant")
+# Where neat-python's breeding has imported `random`, or one of its functions.
+_RANDOM_NAMES = [
+    (module, name)
+    for module in (neat.attributes, neat.genes, neat.genome, neat.reproduction)
+    for name in vars(module)
+    if name in random.__all__
+]
+_breeding = threading.Lock()
 
 
 class GenomeFactory:
@@ -24,18 +33,20 @@ class GenomeFactory:
         self.genome_config = config
         self.genome_config.innovation_tracker = neat.InnovationTracker()
         self.keys = itertools.count(1)
-        self._random_state = random.Random(seed).getstate()
+        self.random = random.Random(seed)
 
     @contextmanager
     def breeding(self) -> Iterator[None]:
-        """neat-python draws from the global generator, so ours stands in for the user's meanwhile."""
-        users = random.getstate()
-        random.setstate(self._random_state)
-        try:
-            yield
-        finally:
-            self._random_state = random.getstate()
-            random.setstate(users)
+        """neat-python draws from the global generator, which is the user's. Meanwhile it draws from ours."""
+        with _breeding:
+            earlier = [getattr(module, name) for module, name in _RANDOM_NAMES]
+            try:
+                for (module, name), value in zip(_RANDOM_NAMES, earlier, strict=True):
+                    setattr(module, name, self.random if value is random else getattr(self.random, name))
+                yield
+            finally:
+                for (module, name), value in zip(_RANDOM_NAMES, earlier, strict=True):
+                    setattr(module, name, value)
 
     def founder(self) -> Genome:
         genome = neat.DefaultGenome(next(self.keys))
@@ -64,7 +75,7 @@ class GenomeFactory:
     def save(self) -> dict[str, Any]:
         tracker = self.genome_config.innovation_tracker
         return {
-            "random": self._random_state,
+            "random": self.random.getstate(),
             "next_genome": peek(self, "keys"),
             "next_node": self.genome_config.node_indexer and peek(self.genome_config, "node_indexer"),
             "innovation": tracker.global_counter,
@@ -73,7 +84,7 @@ class GenomeFactory:
 
     def restore(self, saved: dict[str, Any]) -> None:
         version, words, spare = saved["random"]
-        self._random_state = (version, tuple(words), spare)
+        self.random.setstate((version, tuple(words), spare))
         self.keys = itertools.count(saved["next_genome"])
         self.genome_config.node_indexer = saved["next_node"] and itertools.count(saved["next_node"])
         tracker = self.genome_config.innovation_tracker

@@ -50,7 +50,7 @@ def _connection(value: str) -> str:
     if kind in neat.genome.DefaultGenomeConfig.allowed_connectivity and len(shares) == kind.startswith("partial"):
         with suppress(ValueError):
             if all(0 <= float(share) <= 1 for share in shares):
-                return value
+                return " ".join([kind, *shares])
     raise ValueError("should be unconnected, full, full_direct, fs_neat, `partial 0.5` or another of neat-python's")
 
 

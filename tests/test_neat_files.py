@@ -9,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dinolab.agents.neat.generational import Neat
-from dinolab.agents.neat.genomes import GenomeFactory, to_graph
+from dinolab.agents.neat.genomes import GenomeFactory
 from dinolab.agents.neat.settings import FUNCTIONS, GenomeSettings
 from dinolab.agents.neat.species import trimmed_mean
 from dinolab.errors import BadInput
 from dinolab.nn import formats
 from dinolab.nn.actors import neat_network, new_actor
+from dinolab.nn.converters.genomes import to_graph
 from dinolab.training import experiments
 
 GENES = "".join(
@@ -167,7 +168,7 @@ def test_a_key_is_pressed_when_its_outputs_input_is_above_zero(seed, feed_forwar
     graph = factory.network(genome)
     formats.check(graph, 3)
     actor, inputs = new_actor(graph, 3, [0]), {0: 0.0, 1: 0.0}
-    reference = neat_network(to_graph(genome, factory.genome_config), 3)
+    reference = neat_network(to_graph(genome, factory), 3)
 
     def noting(key, activation):
         return lambda z: inputs.update({key: z}) or activation(z)
@@ -181,4 +182,4 @@ def test_a_key_is_pressed_when_its_outputs_input_is_above_zero(seed, feed_forwar
 @pytest.mark.parametrize(("activation", "threshold"), [("clamped", 0), ("tanh", 0), ("sigmoid", 0.5)])
 def test_the_usual_activations_keep_their_own_network(activation, threshold):
     factory, genome = grown(1, activation_default=activation, activation_options=[activation])
-    assert factory.network(genome) == to_graph(genome, factory.genome_config, threshold)
+    assert factory.network(genome) == to_graph(genome, factory, threshold)

@@ -25,6 +25,14 @@ SMALL = {
     "dqn": ["dqn={games=8,step_decisions=400,warmup=0,replay=1000,batch=8}"],
     "imitation": ["imitation={minutes=0.2,updates=5,batch=8}"],
 }
+READINGS = [
+    {},
+    {"threshold": -0.2},
+    {"threshold": 0.5},
+    {"threshold": 0.5, "outputs": ["jump"]},
+    {"threshold": 0, "outputs": ["idle", "jump"]},
+    {"threshold": 0, "outputs": ["idle", "jump", "duck"]},
+]
 
 
 def load(name, *assignments):
@@ -89,8 +97,8 @@ def test_a_policy_that_does_not_fit_is_refused(arena, name, changes, message):
         learners.create(load(name, *changes), arena)
 
 
-@given(st.integers(0, 2**32), st.booleans(), st.sampled_from([None, -0.2, 0.5]))
-def test_a_graph_becomes_a_genome_that_acts_alike_and_can_grow(seed, feed_forward, threshold):
+@given(st.integers(0, 2**32), st.booleans(), st.sampled_from(READINGS))
+def test_a_graph_becomes_a_genome_that_acts_alike_and_can_grow(seed, feed_forward, reading):
     keys = {"activation_default": "random", "activation_options": FUNCTIONS["activation"], "node_add_prob": 0.6}
     settings = GenomeSettings(feed_forward=feed_forward, **keys)
     old, new = (GenomeFactory(settings.genome_config(3), seed) for _ in range(2))
@@ -99,8 +107,8 @@ def test_a_graph_becomes_a_genome_that_acts_alike_and_can_grow(seed, feed_forwar
         for _ in range(12):
             genome.mutate(old.genome_config)
     graph = old.network(genome)
-    if feed_forward and threshold:
-        graph["threshold"] = threshold
+    if feed_forward:
+        graph |= reading
     mother, father = new.copies(starting.fitting_graph(graph, settings), 2)
     actors = [new_actor(each, 3, [0]) for each in (graph, new.network(mother))]
     for row in np.random.default_rng(seed).normal(size=(5, 1, 3)):

@@ -13,7 +13,7 @@ from dinolab.agents.starting import dense_of, hidden_widths, require_settings
 from dinolab.arena import Arena
 from dinolab.errors import BadInput
 from dinolab.nn.dense import Layers, check_widths
-from dinolab.nn.formats import MOST_NODES, Dense, Network
+from dinolab.nn.formats import MOST_NODES, Dense, DenseActivation, Network
 from dinolab.settings import MOST_POPULATION, Number, Section, Share, Table, Whole
 
 Genomes = NDArray[np.float64]
@@ -22,7 +22,7 @@ Genomes = NDArray[np.float64]
 class NeuroevolutionSettings(Section):
     population: Whole = Field(150, ge=2, le=MOST_POPULATION, description="Genomes in a generation.")
     hidden: list[Annotated[Whole, Field(ge=1, le=MOST_NODES)]] = Field([3], description="Units in each hidden layer.")
-    activation: Literal["relu", "logistic"] = Field("logistic", description="Of the hidden units.")
+    activation: DenseActivation = Field("logistic", description="Of the hidden units.")
     bound: Number = Field(2, gt=0, le=1e6, description="Weights and biases stay within plus and minus this.")
     initial_share: Share = Field(0.3, description="The share of genes that start at random; the others start at zero.")
     selection: Literal["roulette", "elitist", "tournament"] = Field("tournament", description="How parents are chosen.")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from dinolab.nn.dense import check_widths
-from dinolab.nn.formats import MOST_HISTORY, MOST_NODES
+from dinolab.nn.formats import MOST_HISTORY, MOST_NODES, DenseActivation
 from dinolab.rewards import RewardName
 from dinolab.settings import MOST_GAMES, Cap, Experiment, Number, Section, Share, Whole
 
@@ -21,7 +21,7 @@ class DqnSettings(Section):
     candidate_steps: Whole = Field(10, ge=1, description="Steps between visits to the gate.")
 
     hidden: list[Annotated[Whole, Field(ge=1, le=MOST_NODES)]] = Field([64, 64], description="Units in each layer.")
-    activation: Literal["relu", "logistic"] = Field("relu", description="Of the hidden units.")
+    activation: DenseActivation = Field("relu", description="Of the hidden units.")
     history: Whole = Field(0, ge=0, le=MOST_HISTORY, description="Earlier states and actions among the inputs.")
     scaling: Literal["none", "z-score", "z-score-logistic"] = Field("z-score", description="Fitted on random play.")
 

@@ -5,14 +5,14 @@ import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
 from typing import Any
 
 import neat
 
 from dinolab.agents.neat.outputs import blank, pressing_above_zero
 from dinolab.errors import BadInput, DinolabError
-from dinolab.nn.formats import MOST_NODES, Graph, Node
+from dinolab.nn.converters.genomes import to_graph
+from dinolab.nn.formats import MOST_NODES, Graph
 
 Genome = Any
 _NODE_GENES = ("bias", "response", "activation", "aggregation", "time_constant")
@@ -67,7 +67,7 @@ class GenomeFactory:
         return [from_data(to_data(genome) | {"key": next(self.keys)}) for _ in range(count)]
 
     def network(self, genome: Genome) -> Graph:
-        graph = pressing_above_zero(to_graph(genome, self.genome_config), genome)
+        graph = pressing_above_zero(to_graph(genome, self, 0.0), genome)
         if len(graph["nodes"]) > MOST_NODES:
             raise DinolabError(f"A genome has grown past {MOST_NODES:,} nodes, the limit. Lower neat.node_add_prob.")
         return graph
@@ -90,26 +90,6 @@ class GenomeFactory:
         tracker = self.genome_config.innovation_tracker
         tracker.global_counter = saved["innovation"]
         tracker.generation_innovations = {tuple(key): number for *key, number in saved["innovations"]}
-
-
-def to_graph(genome: Genome, genome_config: Any, threshold: float = 0.0) -> Graph:
-    """The network exactly as neat-python would evaluate it. An output above `threshold` presses its key."""
-    kind = neat.nn.FeedForwardNetwork if genome_config.feed_forward else neat.nn.RecurrentNetwork
-    genes = genome.nodes
-    nodes = [
-        Node(
-            key=key,
-            activation=genes[key].activation,
-            aggregation=genes[key].aggregation,
-            bias=bias,
-            response=response,
-            edges=edges,
-        )
-        for key, _, _, bias, response, edges in kind.create(
-            genome, SimpleNamespace(genome_config=genome_config)
-        ).node_evals
-    ]
-    return Graph(kind="graph", recurrent=not genome_config.feed_forward, threshold=threshold, nodes=nodes)
 
 
 def from_graph(graph: Graph, genome_config: Any) -> Genome:

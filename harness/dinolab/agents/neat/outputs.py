@@ -9,7 +9,7 @@ from typing import Any
 import neat
 
 from dinolab.errors import BadInput
-from dinolab.nn.formats import Activation, Graph, Node
+from dinolab.nn.formats import KEYS, Activation, Graph, Node, outputs_of
 
 _OUTPUTS = (0, 1)
 # These are above their value at zero exactly when their input is above zero.
@@ -50,17 +50,39 @@ def _obeys_rule(graph: Graph) -> bool:
     return graph["threshold"] >= 0 and all(_THRESHOLDS.get(each) == graph["threshold"] for each in activations.values())
 
 
-def with_own_threshold(graph: Graph) -> Graph:
-    """A graph with both outputs that, under the rule, presses the keys that this one does under its threshold."""
-    keys = {node["key"] for node in graph["nodes"]}
-    # An output that is no node stays at zero.
-    nodes = [*graph["nodes"], *(blank(key, "clamped") for key in _OUTPUTS if key not in keys)]
-    if _obeys_rule(graph):
+def _deciding_nodes(names: tuple[str, ...], keys: list[int], threshold: float, spare: int) -> list[Node]:
+    """Jump and duck nodes that are above zero when the outputs with these names and keys say so."""
+
+    def node(key: int, bias: float, *edges: tuple[int, float]) -> Node:
+        return {**blank(key, "clamped"), "bias": bias, "edges": list(edges)}
+
+    if "idle" not in names:
+        return [node(key, -threshold, (source, 1.0)) for key, source in zip(_OUTPUTS, keys, strict=False)]
+    idle, jump, *duck = keys
+    nodes = [node(0, 0.0, (jump, 1.0), (idle, -1.0))]
+    if duck:
+        higher: Node = {**blank(spare, "identity"), "aggregation": "max", "edges": [(idle, 1.0), (jump, 1.0)]}
+        nodes += [higher, node(1, 0.0, (duck[0], 1.0), (spare, -1.0))]
+    return nodes
+
+
+def _completed(nodes: list[Node], count: int) -> list[Node]:
+    """An output that is no node stays at zero."""
+    keys = {node["key"] for node in nodes}
+    return [*nodes, *(blank(key, "clamped") for key in range(count) if key not in keys)]
+
+
+def under_rule(graph: Graph) -> Graph:
+    """A graph with a jump and a duck node that, under the rule, acts as this one does."""
+    names = outputs_of(graph)
+    nodes = _completed(graph["nodes"], len(names))
+    if names == KEYS and _obeys_rule(graph):
         return {**graph, "nodes": nodes}
     if graph["recurrent"]:
-        raise BadInput("NEAT cannot start from this policy: it is recurrent, and has a threshold that NEAT never sets.")
-    hidden = {key: max(*keys, *_OUTPUTS) + 1 + key for key in _OUTPUTS}
-    outputs = [
-        Node({**blank(key, "clamped"), "bias": -graph["threshold"], "edges": [(hidden[key], 1.0)]}) for key in _OUTPUTS
-    ]
-    return {**graph, "threshold": 0.0, "nodes": [*(_renamed(node, hidden) for node in nodes), *outputs]}
+        # One more node would make every action a decision late.
+        raise BadInput("NEAT cannot start from this policy: it is recurrent, and reads its outputs in another way.")
+    first = 2 + max(node["key"] for node in nodes)
+    hidden = {key: first + key for key in range(3)}
+    deciding = _deciding_nodes(names, [hidden[key] for key in range(len(names))], graph["threshold"], first + 3)
+    nodes = _completed([*(_renamed(node, hidden) for node in nodes), *deciding], len(KEYS))
+    return Graph(kind="graph", recurrent=False, threshold=0.0, nodes=nodes)

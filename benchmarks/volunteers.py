@@ -3,6 +3,7 @@
 import asyncio
 import json
 import multiprocessing
+import secrets
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -20,6 +21,7 @@ from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
 from dinolab.browser.workers.volunteers import Host
 from dinolab.browser.workers.worker import Worker
+from dinolab.nn import formats
 from dinolab.settings import GameSettings
 
 SIMULATED = 200
@@ -32,7 +34,9 @@ COURSES, CAP = range(SIMULATED), 1000
 def rate(worker: Worker) -> float:
     with worker.lock:
         started = time.perf_counter()
-        outcomes = page_driver.play(GAME, NETWORKS, [0, 1, 2, 3], 30_000, worker, lambda: True)
+        outcomes = page_driver.play(
+            GAME, NETWORKS, [0, 1, 2, 3], 30_000, formats.size(NETWORKS[0]), worker, lambda: True
+        )
         return outcomes["frames"].sum() / (time.perf_counter() - started)
 
 
@@ -55,15 +59,17 @@ def compare_rates(pool: Pool, host: Host) -> None:
 
 async def simulate(url: str, digest: int, answers: dict[int, list[float]]) -> None:
     """Gives true outcomes from a table, after as long as a browser would take."""
+    fixed = {
+        "introduce": {"name": "simulated", "token": secrets.token_hex()},
+        "compare": {"mismatch": None, "digest": digest},
+    }
     async with connect(
         url.replace("http", "ws") + "socket", origin=f"http://{urlsplit(url).netloc}", proxy=None, ping_interval=None
     ) as socket:
         with suppress(ConnectionClosed):
             async for text in socket:
                 request = json.loads(text)
-                reply = {"introduce": {"name": "simulated"}, "compare": {"mismatch": None, "digest": digest}}.get(
-                    request["do"], {}
-                )
+                reply = fixed.get(request["do"], {})
                 if request["do"] == "play":
                     await asyncio.sleep(0.05)
                     outcomes = [

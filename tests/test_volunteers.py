@@ -9,17 +9,21 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from dinolab.browser.workers.volunteers import Host
+from dinolab.constants import OUTCOME_FIELDS
 from dinolab.nn.baselines import SCRIPTED
 from support import QUICK, click, course_of, eventually, running, sets, text_of, train
 
-LIE = """
-const honest = dinolab.requests.play_on;
-dinolab.requests.play_on = (request) => {
-  const reply = honest(request);
-  return { ...reply, outcomes: reply.outcomes?.map((value, at) => (at % 8 ? value : value - 1)) ?? null };
+# Runs a statement on each reply that holds outcomes, on its way out.
+TAMPER = """
+const { send } = WebSocket.prototype;
+WebSocket.prototype.send = function (text) {
+  const reply = JSON.parse(text);
+  if (reply.outcomes) %s;
+  send.call(this, JSON.stringify(reply));
 };
 """
-LEAVE = "dinolab.requests.play = () => (document.getElementById('stop').click(), {})"
+LIE = TAMPER % f"reply.outcomes = reply.outcomes.map((value, at) => (at % {len(OUTCOME_FIELDS)} ? value : value - 1))"
+LEAVE = TAMPER % "return document.getElementById('stop').click()"
 
 
 def test_four_browsers_of_which_one_leaves_and_one_lies(visit):
@@ -41,6 +45,10 @@ def test_four_browsers_of_which_one_leaves_and_one_lies(visit):
     assert all(name in output for name in names)
     assert "let this browser go" in text_of(pages[3], "state")
     assert "has ended" in text_of(pages[1], "state")
+    assert "budget ran out in generation 25. On 4 courses" in text_of(pages[1], "result")
+    assert "generation25" in text_of(pages[1], "run") and "champion" in text_of(pages[1], "caption")
+    kept = json.loads(Path("hosted/volunteers.json").read_text())["volunteers"]
+    assert {each["name"]: each["frames"] for each in kept} == {name: each["frames"] for name, each in roster.items()}
 
 
 @pytest.fixture
@@ -51,9 +59,10 @@ def host(pool):
 
 def join(host, pool, stack):
     origin = f"http://{urlsplit(host.url).netloc}"
-    socket = stack.enter_context(connect(host.url.replace("http", "ws") + "socket", origin=origin, proxy=None))
+    url = host.url.replace("http", "ws") + "socket"
+    socket = stack.enter_context(connect(url, origin=origin, proxy=None, close_timeout=0.2))
     socket.recv()
-    socket.send(json.dumps({"name": "test\x1b[31m"}))
+    socket.send(json.dumps({"name": "test\x1b[31m", "token": "1"}))
     socket.recv()
     socket.send(json.dumps({"mismatch": None, "digest": int(pool.fingerprint, 16)}))
     eventually(lambda: host.present)
@@ -85,7 +94,7 @@ def test_a_bad_answer_costs_only_that_connection(host, arena, answer, reason):
         socket = join(host, arena.pool, stack)
         Thread(target=misbehave, daemon=True).start()
         assert np.array_equal(arena.play([SCRIPTED], range(60), 5000), expected)
-        eventually(lambda: not host.present)
+        eventually(lambda: host.roster()[0]["left"])
     assert host.roster()[0]["name"] == "test[31m"
     assert reason in host.roster()[0]["left"]
 
@@ -95,5 +104,5 @@ def test_a_flood_is_cut_off(host, pool):
         socket = join(host, pool, stack)
         for _ in range(50):
             socket.send("{}")
-        eventually(lambda: not host.present)
+        eventually(lambda: host.roster()[0]["left"])
     assert "nobody asked for" in host.roster()[0]["left"]

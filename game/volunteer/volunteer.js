@@ -1,27 +1,49 @@
-// A volunteer's page: answers the same requests as any worker, and shows what it is working on.
+// A volunteer's page: answers the same requests as any worker, and says truly what it is doing.
 import { wallClock, SLICE_MS } from "../../js_patches/boot/clock.js";
 import { ready } from "../../js_patches/boot/game.js";
 import { compare } from "../../js_patches/checks/fidelity.js";
-import { Playback } from "../../js_patches/drawing/playback.js";
 import { play, playOn } from "../../js_patches/requests/rollout.js";
-import { openSocket } from "../../js_patches/requests/socket.js";
-import { element, paintStage, showFigures, everyFrame } from "../shared/page.js";
-import { paint, drawCurve } from "../shared/plots.js";
+import { element, everyFrame } from "../shared/page.js";
+import { animate, showNews, stage } from "./display.js";
+import { forget, identify, remembered } from "./identity.js";
+import { Link } from "./link.js";
 
 const WORK_MS = 30;
-const MOST_SHOWN = 60;
-const SHOWN_CAP = 400;
+const IDLE_MS = 3000;
+const FAILURES_UNTIL_UNREACHABLE = 3;
+const WORKING = "Working. Thank you!";
 
-let socket = null;
-let latestJob = null;
-let playback = null;
-let clock = 0;
+let link = null;
+let workedAt = -Infinity;
+let flockSeen = false;
 
-function setState(text, working) {
-  element("state").textContent = text;
-  element("start").disabled = element("name").disabled = working;
-  element("stop").disabled = !working;
+function say(text, tone) {
+  const state = element("state");
+  // A screen reader reads out every change.
+  if (state.textContent !== text) state.textContent = text;
+  state.dataset.tone = tone;
 }
+
+function setControls(canStart) {
+  element("start").disabled = element("name").disabled = !canStart;
+  element("stop").disabled = link === null;
+  element("forget").hidden = link !== null || remembered() === null;
+}
+
+function clearStage() {
+  flockSeen = false;
+  stage(null);
+}
+
+function end(text, tone, canStart) {
+  link?.stop();
+  link = null;
+  clearStage();
+  say(text, tone);
+  setControls(canStart);
+}
+
+const fail = (error) => end(`This browser cannot play the game (${error}). Try an up-to-date Chrome.`, "trouble", false);
 
 /** Unlike a timer, a message is not slowed down in a hidden tab. */
 function breathe() {
@@ -31,73 +53,83 @@ function breathe() {
 }
 
 /** Work for a whole slice, in pieces short enough that the page stays alive. */
-async function work(begin, request) {
-  const deadline = wallClock() + SLICE_MS;
+async function work(begin, request, wanted) {
+  workedAt = wallClock();
+  say(WORKING, "live");
+  const deadline = workedAt + SLICE_MS;
   let reply = begin({ ...request, slice: WORK_MS });
-  while (reply.outcomes === null && wallClock() < deadline && socket.readyState === WebSocket.OPEN) {
+  while (reply.outcomes === null && wallClock() < deadline) {
     await breathe();
+    if (!wanted()) return null;
     reply = playOn({ slice: WORK_MS });
   }
   return reply;
 }
 
 const ANSWERS = {
-  introduce: () => ({ name: element("name").value }),
+  introduce: remembered,
   compare,
-  play(request) {
-    if (request.networks.length > 1 || latestJob === null) latestJob = request;
-    return work(play, request);
+  play(request, wanted) {
+    const { game, networks, courses } = request;
+    if (networks.length > 1 || !flockSeen) {
+      stage({ game, networks, course: courses[0] }, "Some of the dinos that this tab has played, at normal speed.");
+    }
+    flockSeen = true;
+    return work(play, request, wanted);
   },
-  play_on: (request) => work(playOn, request),
-  news({ frames, jobs, run: { curve = [], figures = {} } }) {
-    setState("Working. Thank you!", true);
-    element("progress").hidden = false;
-    showFigures("contribution", { frames, batches: jobs });
-    showFigures("run", figures);
-    paint("curve", (...canvas) => drawCurve(...canvas, curve));
+  play_on: (request, wanted) => work(playOn, request, wanted),
+  news(news) {
+    const { wanted, volunteers, show } = news.run;
+    showNews(news);
+    if (wanted) {
+      say(`Waiting for more volunteers: ${Math.min(volunteers, wanted)} of ${wanted} here.`, "live");
+      stage(show, "While you wait: dinos that press keys at random. Evolution has to do better than this.");
+    } else if (wallClock() > workedAt + IDLE_MS) say("Connected. Waiting for the host to send work.", "live");
     return {};
   },
-  farewell({ reason }) {
-    socket.onclose = null;
-    setState(reason === null ? "The run has ended. Thank you!" : `The host let this browser go. ${reason}`, false);
+  farewell(news) {
+    const { reason, run } = news;
+    if (reason !== null) return end(`The host let this browser go. ${reason}`, "trouble", true);
+    showNews(news);
+    if (!run.result) return end("The host has stopped the run. If it goes on, there will be a new link.", "", false);
+    end("The run has ended. Thank you!", "", false);
+    stage(run.show, "The champion, on a course that it had never seen.");
   },
 };
 
-function start(event) {
-  event.preventDefault();
-  const own = (socket = openSocket("socket"));
-  setState("Connecting…", true);
-  own.onclose = () => setState("Not connected: the run has ended, or the link is out of date.", false);
-  own.onmessage = async ({ data }) => {
-    const request = JSON.parse(data);
-    const reply = await ANSWERS[request.do](request);
-    if (reply && own.readyState === WebSocket.OPEN) own.send(JSON.stringify(reply));
-  };
-}
-
-function stop() {
-  socket.onclose = null;
-  socket.close();
-  setState("Stopped.", false);
-}
-
-function showOwnDinos(elapsed) {
-  if (latestJob === null || socket.readyState !== WebSocket.OPEN) return;
-  if (playback === null || playback.over) {
-    const { game, networks, courses } = latestJob;
-    const runners = networks.slice(0, MOST_SHOWN).map((network) => ({ network }));
-    playback = new Playback([{ game, runners }], courses[0], SHOWN_CAP);
-    clock = 0;
-    element("own-dinos").hidden = false;
+async function answer(request, wanted) {
+  try {
+    return await ANSWERS[request.do](request, wanted);
+  } catch (error) {
+    return fail(error);
   }
-  clock += elapsed;
-  if (playback.course.time < clock) playback.seek(clock);
-  paintStage(playback, false);
 }
 
-element("form").onsubmit = start;
-element("stop").onclick = stop;
+function lost(failures) {
+  workedAt = -Infinity;
+  clearStage();
+  const unreachable = "Cannot reach the host: the network may be down, or the run over. Still trying…";
+  say(failures < FAILURES_UNTIL_UNREACHABLE ? "Not connected. Reconnecting…" : unreachable, "trouble");
+}
+
+element("form").onsubmit = (event) => {
+  event.preventDefault();
+  identify(element("name").value.trim());
+  const refused = () => end("This link is out of date. Ask the host for the new one.", "trouble", false);
+  link = new Link({ answer, lost, refused });
+  workedAt = -Infinity;
+  say("Connecting…", "");
+  setControls(false);
+};
+element("stop").onclick = () => end("Stopped. Press Start to go on.", "", true);
+element("forget").onclick = () => {
+  forget();
+  element("name").value = "";
+  element("forget").hidden = true;
+};
+element("name").value = remembered()?.name ?? "";
 ready.then(() => {
   document.title = "dinolab: help to evolve a dino";
-  everyFrame(showOwnDinos);
-});
+  end("Not started.", "", true);
+  everyFrame(animate);
+}, fail);

@@ -13,11 +13,11 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from dinolab.constants import PALETTE
 from dinolab.runs.diagram import INPUTS, OUTPUTS
 from dinolab.runs.markup import Markup, joined, tag
 from dinolab.runs.progress import number
 
-PALETTE = ["#2f7fd1", "#e07b39", "#3aa17e", "#b05fc4", "#d9b13b", "#d6566e", "#58b6d0", "#8b8f97"]
 MOST_POINTS = 250
 MOST_SPECIES = 60
 _MOST_DOTS = 30
@@ -152,7 +152,7 @@ def curves(lines: Sequence[Line], across: str, up: str) -> Markup:
 
 
 def species(rows: Sequence[dict[str, Any]]) -> Markup:
-    """A band for each of the largest species, and a grey one for all the rest."""
+    """A band for each of the largest species, and a blank one for all the rest."""
 
     def draw(axes: Axes) -> None:
         kept = [*rows[: -1 : len(rows) // MOST_POINTS + 1], rows[-1]]
@@ -160,7 +160,7 @@ def species(rows: Sequence[dict[str, Any]]) -> Markup:
         sizes = np.array([[row["species_sizes"].get(name, 0) for row in (kept[0], *kept)] for name in names])
         largest = np.sort(np.argsort(-sizes.sum(axis=1))[:MOST_SPECIES])
         bands = [*sizes[largest], sizes.sum(axis=0) - sizes[largest].sum(axis=0)]
-        colours = [*(PALETTE[index % (len(PALETTE) - 1)] for index in range(len(largest))), PALETTE[-1]]
+        colours = [*(PALETTE[index % len(PALETTE)] for index in range(len(largest))), _LINE]
         steps = [kept[0]["step"] - 1, *(row["step"] for row in kept)]
         axes.stackplot(steps, bands, colors=colours, step="pre", edgecolor=_CARD, lw=0.3)
         _count_across(axes, "generation", steps[-1])

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dinolab.constants import INPUT_NAMES
 from dinolab.errors import counted
 from dinolab.nn import formats
-from dinolab.settings import INPUT_NAMES, GameSettings
+from dinolab.settings import GameSettings
 
 # A node's layer says where its value is found: among the inputs, the outputs, or a hidden layer.
 INPUTS, OUTPUTS, HIDDEN = range(3)
@@ -79,7 +80,7 @@ def _zeros(network: formats.Network) -> int:
 def _note(network: formats.Network, units: int, edges: int) -> str:
     """Tells a reader of the `units` and `edges` that were left out."""
     size = formats.size(network)
-    if not size:
+    if network["kind"] == "graph" and not size:
         return "It has no edges, so what it does never depends on what it sees."
     notes = []
     if edges:

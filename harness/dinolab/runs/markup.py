@@ -5,7 +5,7 @@ from html import escape
 
 from dinolab import assets
 
-_SHEETS = ("style.css", "report/report.css")
+_SHEETS = ("shared/style.css", "report/report.css")
 # A wider table becomes a list on a phone.
 _MOST_NARROW_COLUMNS = 5
 

@@ -137,7 +137,7 @@ def _details(run: Run) -> Iterator[Markup]:
     if rows := [row for row in run.metrics if "species_sizes" in row]:
         count = len({name for row in rows for name in row["species_sizes"]})
         caption = f"A band is a species: a family of similar networks (genomes). This run had {count:,}."
-        caption += f" All but the {charts.MOST_SPECIES} largest are grey." * (count > charts.MOST_SPECIES)
+        caption += f" All but the {charts.MOST_SPECIES} largest are left blank." * (count > charts.MOST_SPECIES)
         yield card("Species", charts.species(rows), tag("p", caption))
     for key, (title, axis, caption) in _OWN_SERIES.items():
         if (line := _line(run, Pen.numbered(0), "step", key)).x:

@@ -1,20 +1,33 @@
 """Opens a run to volunteers, and keeps them told of its progress."""
 
+import json
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from pydantic import Field
+
+from dinolab import courses, files
 from dinolab.agents.evolution import EvolutionSettings
 from dinolab.browser.transport.server import LOOPBACK
+from dinolab.browser.workers.contributions import Contribution, Ledger
 from dinolab.browser.workers.pool import Pool
 from dinolab.browser.workers.volunteers import Host
-from dinolab.errors import BadInput
-from dinolab.settings import Experiment
+from dinolab.errors import BadInput, counted
+from dinolab.nn.baselines import RANDOM
+from dinolab.policy import Policy
+from dinolab.runs.directory import RunDirectory
+from dinolab.settings import Experiment, GameSettings, Section, checked
 
+_RECORD = "volunteers.json"
+_RECORD_VERSION = 1
+_SECONDS_BETWEEN_RECORDS = 5
 _MOST_POINTS = 60
+_WARM_UP_DINOS = 12
 _log = logging.getLogger("dinolab")
 
 
@@ -45,23 +58,86 @@ def require_hostable(experiment: Experiment) -> None:
         raise BadInput("Volunteers play in their own pages, so a hosted run needs the page driver.")
 
 
+class _Record(Section):
+    """What a resumed run needs of its earlier hosting. The link's secret is never stored."""
+
+    format: str = "dinolab-volunteers"
+    version: int = _RECORD_VERSION
+    port: int = Field(0, ge=0, lt=2**16)
+    volunteers: list[Contribution] = []
+
+    @classmethod
+    def read(cls, path: Path) -> "_Record":
+        if not path.exists():
+            return cls()
+        what = "list of volunteers"
+        data = files.parse_json(files.read_text(path, what, 16 * files.MEGABYTE), path, what)
+        files.check_format(data, path, "volunteers", _RECORD_VERSION)
+        return checked(cls, data, str(path))
+
+
 class ProgressFeed:
     def __init__(self, host: Host) -> None:
         self.host = host
-        self._curve: list[list[float]] = []
+        self._run: RunDirectory | None = None
+        self._curve: list[list[int]] = []
+        self._saved_at = time.monotonic()
+
+    def wait_for(self, count: int) -> None:
+        _log.info("Waiting for %s.", counted(count, "volunteer"))
+        networks = [RANDOM | {"change": 0.01 * (1 + index)} for index in range(_WARM_UP_DINOS)]
+        self.host.news = {"wanted": count, "show": {"game": GameSettings().model_dump(), "networks": networks}}
+        while self.host.present < count:
+            time.sleep(0.05)
+        self.host.news = {}
+
+    def begin(self, run: RunDirectory) -> None:
+        self._run = run
+        self._tell(run.read_metrics())
 
     def __call__(self, metrics: dict[str, Any]) -> None:
-        self._curve.append([metrics["step"], round(metrics["best"]), round(metrics["mean"])])
-        figures = {"generation": metrics["step"], "best": metrics["best"], "volunteers": self.host.present}
-        self.host.news = {"curve": self._curve[:: len(self._curve) // _MOST_POINTS + 1], "figures": figures}
+        self._tell([metrics])
+        if time.monotonic() > self._saved_at + _SECONDS_BETWEEN_RECORDS:
+            self.save()
+
+    def _tell(self, rows: list[dict[str, Any]]) -> None:
+        curve = self._curve
+        curve += ([row["step"], round(row["best"]), round(row["mean"])] for row in rows)
+        self.host.news = {"curve": curve[: -1 : len(curve) // _MOST_POINTS + 1] + curve[-1:]}
+
+    def finish(self, summary: dict[str, Any]) -> None:
+        """Call it before the pool closes, which is when the pages are told."""
+        test, champion = summary["test"], Policy.load(Path(summary["champion"]))
+        result = {key: test[key] for key in ("mean", "crashes", "cap")}
+        result |= {"courses": len(test["scores"]), "solved": summary["solved"]}
+        show = {"game": champion.game.model_dump(), "networks": [champion.network], "course": courses.FIRST_TEST}
+        self.host.news = self.host.news | {"result": result, "show": show | {"cap": test["cap"]}}
+
+    def save(self) -> None:
+        self._saved_at = time.monotonic()
+        if self._run:
+            record = _Record(port=self.host.port, volunteers=self.host.ledger.entries)
+            files.write_text(self._run.path / _RECORD, json.dumps(record.model_dump()) + "\n")
+
+
+def _open(pool: Pool, hosting: Hosting, earlier: _Record) -> Host:
+    def at(port: int) -> Host:
+        return Host(pool, hosting.address, port, hosting.public_url, Ledger(earlier.volunteers))
+
+    # A browser remembers its volunteer only at the same port, so a resumed run takes that one if it is free.
+    with suppress(BadInput):
+        return at(hosting.port or earlier.port)
+    return at(hosting.port)
 
 
 @contextmanager
-def hosted(pool: Pool, hosting: Hosting) -> Iterator[ProgressFeed]:
-    with Host(pool, hosting.address, hosting.port, hosting.public_url) as host:
+def hosted(pool: Pool, hosting: Hosting, resumed: RunDirectory | None = None) -> Iterator[ProgressFeed]:
+    with _open(pool, hosting, _Record.read(resumed.path / _RECORD) if resumed else _Record()) as host:
+        feed = ProgressFeed(host)
         _log.info("Volunteers join at: %s", host.url)
         if hosting.wait_for:
-            _log.info("Waiting for %d of them.", hosting.wait_for)
-        while host.present < hosting.wait_for:
-            time.sleep(0.05)
-        yield ProgressFeed(host)
+            feed.wait_for(hosting.wait_for)
+        try:
+            yield feed
+        finally:
+            feed.save()

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections.abc import Coroutine
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -40,20 +40,22 @@ class Connection:
             raise Disconnected(f"The browser took no message for {SILENCE_SECONDS} seconds.") from None
 
     def receive(self) -> Message:
+        if not self.has_news(SILENCE_SECONDS):
+            raise Disconnected(f"The browser gave no answer for {SILENCE_SECONDS} seconds.")
+        message, self._next = self._next.result(), self._start(self._websocket.recv())
+        return message
+
+    def has_news(self, seconds: float = 0) -> bool:
+        """Whether a whole message has arrived. Raises at the end of the connection."""
         try:
-            message = self._next.result(SILENCE_SECONDS)
+            self._next.result(seconds)
         except TimeoutError:
-            raise Disconnected(f"The browser gave no answer for {SILENCE_SECONDS} seconds.") from None
+            return False
         except ConnectionClosed as end:
             if end.sent and not end.rcvd_then_sent:
                 raise BrowserFault(f"The browser sent an oversized or malformed message ({end.sent}).") from None
             raise Disconnected("The browser closed its connection.") from None
-        self._next = self._start(self._websocket.recv())
-        return message
-
-    def has_news(self, seconds: float = 0) -> bool:
-        """Whether a message, or the end of the connection, has arrived."""
-        return bool(wait([self._next], seconds).done)
+        return True
 
     def detach(self) -> socket.socket:
         """Take the bare socket away from the server. The page must not have spoken yet."""

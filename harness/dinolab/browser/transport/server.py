@@ -10,7 +10,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from http import HTTPStatus
-from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
@@ -63,14 +62,15 @@ def _response(status: HTTPStatus, page: str, **headers: str) -> Response:
     return Response(status, status.phrase, Headers(_HEADERS | headers | {"Content-Length": str(len(body))}), body)
 
 
-def _seated(seats: threading.Semaphore) -> type[ServerConnection]:
+def _seated(seats: set[ServerConnection]) -> type[ServerConnection]:
     class Seated(ServerConnection):
         """Holds a seat from its first byte, or is hung up on."""
 
         def connection_made(self, transport: asyncio.BaseTransport) -> None:
             super().connection_made(transport)
-            if seats.acquire(blocking=False):
-                self.connection_lost_waiter.add_done_callback(lambda _: seats.release())
+            if len(seats) < _MOST_CONNECTIONS:
+                seats.add(self)
+                self.connection_lost_waiter.add_done_callback(lambda _: seats.remove(self))
             else:
                 self.transport.abort()
 
@@ -90,7 +90,7 @@ class Server:
         except OSError as error:
             raise BadInput(f"Cannot listen on {host}:{port}: {str(error.strerror).partition(' (')[0]}.") from None
         self.pages: dict[str, str] = {}
-        self.sockets: dict[str, Callable[[Any], None]] = {}
+        self.sockets: dict[str, Callable[[Connection], None]] = {}
         address, self.port = listener.getsockname()[:2]
         bound = ipaddress.ip_address(address)
         name = _network_address() if bound.is_unspecified else f"[{host}]" if ":" in host else host
@@ -119,11 +119,12 @@ class Server:
             loop.close()
 
     async def _serve(self, listener: socket.socket, most_bytes: int | None) -> None:
+        seats: set[ServerConnection] = set()
         server = await serve(
             self._attend,
             sock=listener,
             backlog=256,
-            create_connection=_seated(threading.Semaphore(_MOST_CONNECTIONS)),
+            create_connection=_seated(seats),
             process_request=self._answer,
             max_size=most_bytes,
             max_queue=4,
@@ -137,6 +138,9 @@ class Server:
         )
         await asyncio.wrap_future(self._closing)
         server.server.close()
+        # Browsers connect ahead of need, and would bring the next server's requests here.
+        for unused in (each for each in seats if not each.request):
+            unused.transport.abort()
         self._closed.set()
         server.close(close_connections=False)
         await server.wait_closed()

@@ -116,3 +116,14 @@ def test_a_graph_becomes_a_genome_that_acts_alike_and_can_grow(seed, feed_forwar
     mother.fitness = father.fitness = 1
     with new.breeding():
         assert all(new.child(mother, father).nodes.keys() >= {0, 1} for _ in range(5))
+
+
+def test_a_policy_object_is_as_good_as_its_file_but_no_file_can_stand_for_it(arena):
+    changes = experiments.parse_changes(SMALL["neat"])
+    by_name, by_object = (
+        experiments.load("neat", changes | {"start_from": each}) for each in ("scripted", policy.find("scripted"))
+    )
+    assert learners.create(by_object, arena).step() == learners.create(by_name, arena).step()
+    Path("config.toml").write_text(experiments.to_toml(by_object))
+    with pytest.raises(BadInput, match="was an object in Python"):
+        experiments.load("config.toml")

@@ -48,6 +48,11 @@ class Section(BaseModel):
         }
 
 
+def is_code(name: object) -> bool:
+    """Whether a player's name is FILE.py:NAME, or <NAME> for an object from Python."""
+    return isinstance(name, str) and (name.startswith("<") or name.rpartition(":")[0].lower().endswith(".py"))
+
+
 def without_aliases(game: Any) -> Any:
     """Game keys with `frame_skip` renamed to `decision_interval`. Do this before laying them over other keys."""
     if not isinstance(game, Mapping) or "frame_skip" not in game:
@@ -136,6 +141,15 @@ class Experiment(Section):
 
     # The class that `learner` stood for when these settings were built. No file can hold it.
     _learner_class: Any = PrivateAttr(None)
+    # The code and objects that the user named in this very call, by dotted key. A resumed run has none.
+    _named: dict[str, Any] = PrivateAttr(default_factory=dict)
+
+    def player(self, key: str) -> Any:
+        """What a key such as `start_from` stands for: an object from Python, or else the name that it holds."""
+        name = self.value(key)
+        if key not in self._named and is_code(name):
+            raise BadInput(f"{key} is {name}, which only `train` can be given. Start the run again.")
+        return self._named.get(key, name)
 
     def value(self, key: str) -> Any:
         """The value of a dotted key."""

@@ -8,7 +8,7 @@ import tomli_w
 
 from dinolab import user_code
 from dinolab.errors import BadInput, suggest
-from dinolab.settings import Experiment, checked
+from dinolab.settings import Experiment, checked, is_code
 from dinolab.settings import Table as Table
 from dinolab.settings import merged as merged
 from dinolab.system import shell
@@ -31,9 +31,7 @@ def parse_changes(assignments: Sequence[str]) -> Table:
             value = tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
             value = text
-        for part in reversed(key.split(".")):
-            value = {part: value}
-        table = merged(table, value)
+        table = merged(table, layers.nested(key, value))
     return layers.with_one_name(table)
 
 
@@ -85,14 +83,20 @@ def load(name: str | type, changes: Table | None = None) -> Experiment:
     name = name if isinstance(name, str) else name.__name__
     resolving.refuse_unnamed_code(stack)
     found = _find(top(stack, "learner") or _DEFAULT_LEARNER)
-    stack = resolving.with_starting_policy(found, resolving.defaults(found), stack)
+    lowest = resolving.defaults(found)
+    named, stack = resolving.named_players(lowest + stack)
+    given = named.get("start_from", top(stack, "start_from"))
+    if start := None if given is None else learners.starting_policy(given):
+        stack = resolving.with_starting_policy(found, start, lowest, stack)
     stack, inis = resolving.with_inis(found, stack)
     if "imitation" in found.settings.model_fields:
         stack = resolving.with_one_source(stack, name)
     identity = {"name": (changes or {}).get("name", name), "learner": found.name}
     experiment = _checked(found, flat(stack) | identity, name)
+    experiment._named = named
     resolving.refuse_unused(experiment, stack)
-    resolving.require_same_view(experiment)
+    if start:
+        resolving.require_same_view(experiment, start)
     for ini in inis:
         ini.announce(experiment)
     return experiment
@@ -120,14 +124,16 @@ def command(experiment: Experiment, config: Path) -> str:
     learner = experiment.learner
     if _is_from_python(learner):
         return f"dinolab.train({str(config)!r}, settings={{'learner': {learner.rpartition(':')[2]}}})"
-    from_file = ["dinolab", "train", str(config), *["--set", f"learner={learner}"] * learners.is_own(learner)]
+    table = to_table(experiment)
+    code = {key: name for key in resolving.PLAYER_KEYS if is_code(name := Layer(table, "config").get(key))}
+    from_file = ["dinolab", "train", str(config)]
+    for key, name in (code | ({"learner": learner} if learners.is_own(learner) else {})).items():
+        from_file += ["--set", f"{key}={name}"]
     if learners.is_own(learner) or not set(experiment.name.split("+")) <= presets().keys():
         return shell.join(from_file)
-    found, table = _find(learner), to_table(experiment)
-    preset = flat(resolving.defaults(found) + layers.read(experiment.name)) | {
-        "name": experiment.name,
-        "seed": experiment.seed,
-    }
+    found = _find(learner)
+    preset = flat(resolving.defaults(found) + layers.read(experiment.name))
+    preset |= {"name": experiment.name, "seed": experiment.seed}
     words = ["dinolab", "train", experiment.name, "--seed", str(experiment.seed)]
     for key in differences(to_table(_checked(found, preset, experiment.name)), table):
         value = Layer(table, "config").get(key)

@@ -32,6 +32,13 @@ class Layer(NamedTuple):
         return value
 
 
+def nested(key: str, value: Any) -> Table:
+    """A table that sets one dotted key."""
+    for part in reversed(key.split(".")):
+        value = {part: value}
+    return value
+
+
 def flat(stack: Sequence[Layer]) -> Table:
     return reduce(merged, (layer.table for layer in stack), {})
 
@@ -89,6 +96,8 @@ def _anchored(table: Table, folder: Path, kind: str) -> Table:
     def policy_name(name: Any) -> Any:
         if not isinstance(name, str):
             return file(name)
+        if name.startswith("<"):
+            return name
         # A word that names nothing is left for `policy.find` to suggest an agent.
         unknown = name.isidentifier() and not _beside(folder, name).exists() and not Path(name).exists()
         return name if name in BASELINES or name in policy.pretrained() or unknown else file(name)

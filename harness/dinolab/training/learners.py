@@ -83,13 +83,21 @@ def find(given: Any) -> Found | None:
     return Found(name, settings, learner)
 
 
+def starting_policy(given: Any) -> policy.Policy:
+    if isinstance(given, str) and not user_code.is_reference(given):
+        return policy.find(given)
+    if not isinstance(found := user_code.load(given) if isinstance(given, str) else given, policy.Policy):
+        raise BadInput("start_from should be a policy, or the name or path of one. An agent in Python has no network.")
+    return found
+
+
 def create(experiment: Experiment, arena: Arena, saved: Saved | None = None) -> Learner:
     """The experiment's learner: as it was saved, or else at the start of a run."""
     kind = experiment._learner_class
     whole = is_built_in(experiment.learner) and hasattr(kind, "show") and hasattr(kind, "step_name")
     learner = kind(experiment, arena, saved) if whole else _CheckedLearner(experiment, arena, saved)
     if experiment.start_from and saved is None:
-        learner.start_from(policy.find(experiment.start_from).network)
+        learner.start_from(starting_policy(experiment.player("start_from")).network)
     return learner
 
 

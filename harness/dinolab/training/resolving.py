@@ -1,11 +1,12 @@
 """The rules that span layers of settings: what is filled in around the user's, and what is refused."""
 
 import logging
-from typing import TYPE_CHECKING
+from datetime import date, time
+from typing import TYPE_CHECKING, Any
 
-from dinolab import policy, user_code
 from dinolab.errors import BadInput
-from dinolab.settings import Experiment, GameSettings, Section, Table, checked, merged
+from dinolab.policy import Policy
+from dinolab.settings import Experiment, GameSettings, Section, Table, checked, is_code, merged
 from dinolab.system import shell
 from dinolab.training import layers, learners
 from dinolab.training.layers import Layer, flat, height, inline, presets, read_toml, top
@@ -13,20 +14,37 @@ from dinolab.training.layers import Layer, flat, height, inline, presets, read_t
 if TYPE_CHECKING:
     from dinolab.agents.neat.ini import IniFile
 
+PLAYER_KEYS = ("start_from", "imitation.teacher")
 # A learner with no preset borrows the gate of this one, and its race if it breeds generations.
 _LENDER = "neuroevolution"
 _log = logging.getLogger("dinolab")
 
 
 def refuse_unnamed_code(stack: list[Layer]) -> None:
-    for key in ("learner", "imitation.teacher"):
+    for key in ("learner", *PLAYER_KEYS):
         value, layer = top(stack, key), stack[height(stack, key)]
-        is_code = learners.is_own(value) if key == "learner" else user_code.is_reference(str(value))
-        if is_code and layer.kind != "call":
+        if isinstance(value, str) and value.startswith("<"):
+            raise BadInput(f"{key} is {value}, which was an object in Python. Give it again, or name a policy.")
+        if (learners.is_own(value) if key == "learner" else is_code(value)) and layer.kind != "call":
             raise BadInput(
                 f"{layer.path} names code to run, and code runs only when you name it. "
                 f"If you trust it, add --set {shell.quote(f'{key}={value}')}"
             )
+
+
+def named_players(stack: list[Layer]) -> tuple[dict[str, Any], list[Layer]]:
+    """The code and objects among the players, and the stack with a name in place of each object."""
+    named = {key: top(stack, key) for key in PLAYER_KEYS if is_code(top(stack, key)) or _is_player(top(stack, key))}
+    table = stack[-1].table
+    for key, player in named.items():
+        if not isinstance(player, str):
+            name = getattr(player, "name", None) or getattr(player, "__name__", type(player).__name__)
+            table = merged(table, layers.nested(key, f"<{str(name).strip('<>')}>"))
+    return named, [*stack[:-1], stack[-1]._replace(table=table)]
+
+
+def _is_player(value: object) -> bool:
+    return not isinstance(value, str | int | float | list | dict | date | time | None)
 
 
 def defaults(found: learners.Found) -> list[Layer]:
@@ -41,25 +59,19 @@ def defaults(found: learners.Found) -> list[Layer]:
     return [Layer(table | {key: each.model_dump(exclude_unset=True) for key, each in sections.items()}, "preset")]
 
 
-def with_starting_policy(found: learners.Found, lowest: list[Layer], stack: list[Layer]) -> list[Layer]:
-    """The whole stack. A policy to start from brings its shape and view, in place of the learner's defaults."""
-    stack = lowest + stack
-    if not isinstance(name := top(stack, "start_from"), str):
-        return stack
+def with_starting_policy(found: learners.Found, start: Policy, lowest: list[Layer], stack: list[Layer]) -> list[Layer]:
+    """A policy to start from brings its shape and view, in place of the learner's defaults."""
     if not hasattr(found.learner, "start_from"):
         raise BadInput(f"{found.name} cannot start from a policy: it has no method `start_from(network)`.")
-    start = policy.find(name)
     table = found.learner.settings_for(start.network) if hasattr(found.learner, "settings_for") else {}
     view = {"game": start.game.model_dump(include={"observation", "decision_interval"})}
     place = 1 + max(place for place, layer in enumerate(stack) if layer == lowest[-1])
     return [*stack[:place], Layer(merged(view, table), "derived"), *stack[place:]]
 
 
-def require_same_view(experiment: Experiment) -> None:
-    if experiment.start_from:
-        theirs, ours = policy.find(experiment.start_from).game.observation, experiment.game.observation
-        if theirs != ours:
-            raise BadInput(f"The policy to start from needs game.observation to be {theirs!r}, but it is {ours!r}.")
+def require_same_view(experiment: Experiment, start: Policy) -> None:
+    if (theirs := start.game.observation) != (ours := experiment.game.observation):
+        raise BadInput(f"The policy to start from needs game.observation to be {theirs!r}, but it is {ours!r}.")
 
 
 def with_inis(found: learners.Found, stack: list[Layer]) -> "tuple[list[Layer], list[IniFile]]":

@@ -54,6 +54,7 @@ def test_the_server_needs_its_secret_its_name_and_its_origin(served):
     assert status("/") == status("/socket") == status("/guess/") == 403
     assert status(url.path, Host="elsewhere.example") == 403
     assert status(url.path + "socket", Origin="http://elsewhere.example", **upgrade) == 403
+    assert status(url.path + "socket", Origin="null", **upgrade) == 403
     assert status(url.path + "socket", **upgrade) == 404
     assert status(url.path + "../pyproject.toml") == status(url.path + "arena") == 404
 

@@ -27,7 +27,7 @@ function say(text, tone) {
 function setControls(canStart) {
   element("start").disabled = element("name").disabled = !canStart;
   element("stop").disabled = link === null;
-  element("forget").hidden = link !== null || remembered() === null;
+  element("forget").disabled = link !== null || remembered() === null;
 }
 
 function clearStage() {
@@ -125,7 +125,7 @@ element("stop").onclick = () => end("Stopped. Press Start to go on.", "", true);
 element("forget").onclick = () => {
   forget();
   element("name").value = "";
-  element("forget").hidden = true;
+  element("forget").disabled = true;
 };
 element("name").value = remembered()?.name ?? "";
 ready.then(() => {

@@ -27,8 +27,10 @@ class _Plan(NamedTuple):
 
 
 def _plan_graph(graph: formats.Graph) -> _Plan:
-    hidden = [node["key"] for node in graph["nodes"] if node["key"] > 1]
-    units = {0: (OUTPUTS, 0), 1: (OUTPUTS, 1)} | {key: (HIDDEN, index) for index, key in enumerate(hidden)}
+    outputs = list(formats.outputs_of(graph))
+    hidden = [node["key"] for node in graph["nodes"] if node["key"] >= len(outputs)]
+    units = {key: (OUTPUTS, key) for key in range(len(outputs))}
+    units |= {key: (HIDDEN, index) for index, key in enumerate(hidden)}
     depths: dict[int, int] = {}
     edges = []
     for node in graph["nodes"]:
@@ -38,7 +40,7 @@ def _plan_graph(graph: formats.Graph) -> _Plan:
                 edges.append((unit, units[node["key"]], weight))
     levels = sorted({depths[key] for key in hidden})[:_MOST_COLUMNS]
     columns = [[units[key] for key in hidden if depths[key] == level][:_MOST_UNITS] for level in levels]
-    return _Plan(columns, edges, _KEYS, len(hidden))
+    return _Plan(columns, edges, outputs, len(hidden))
 
 
 def _plan_layers(matrices: list[Any], inputs: int, outputs: list[str]) -> _Plan:
@@ -79,8 +81,10 @@ def _zeros(network: formats.Network) -> int:
 
 def _note(network: formats.Network, units: int, edges: int) -> str:
     """Tells a reader of the `units` and `edges` that were left out."""
+    if network["kind"] == "recorded":
+        return "This agent runs in Python, so there is no network to draw."
     size = formats.size(network)
-    if network["kind"] == "graph" and not size:
+    if not size:
         return "It has no edges, so what it does never depends on what it sees."
     notes = []
     if edges:

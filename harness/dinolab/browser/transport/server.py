@@ -81,8 +81,15 @@ class Server:
     """Each of `sockets` is called on a thread of its own, with a connection that it must see closed."""
 
     def __init__(
-        self, host: str = LOOPBACK, port: int = 0, *, public_url: str | None = None, most_bytes: int | None = None
+        self,
+        host: str = LOOPBACK,
+        port: int = 0,
+        *,
+        public_url: str | None = None,
+        most_bytes: int | None = None,
+        origin: str | None = None,
     ) -> None:
+        """Besides our own pages, one of `origin` may open sockets. It still needs the secret."""
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             # This reuses an address only where that cannot let two servers share a port.
@@ -95,6 +102,7 @@ class Server:
         bound = ipaddress.ip_address(address)
         name = _network_address() if bound.is_unspecified else f"[{host}]" if ":" in host else host
         self._secret = secrets.token_urlsafe(16)
+        self._origin = origin
         self._local_only = bound.is_loopback
         self._public = urlsplit(public_url or "")
         self._names = {"localhost", name.lower(), socket.gethostname().lower(), self._public.hostname} - {None}
@@ -152,7 +160,7 @@ class Server:
             known = name in self._names or ipaddress.ip_address(name).is_loopback or not self._local_only
         except ValueError:
             return False
-        origins = (None, f"http://{host}", f"{self._public.scheme}://{self._public.netloc}")
+        origins = (None, self._origin, f"http://{host}", f"{self._public.scheme}://{self._public.netloc}")
         return known and origin in origins and secrets.compare_digest(secret.encode(), self._secret.encode())
 
     def _answer(self, _: ServerConnection, request: Request) -> Response | None:

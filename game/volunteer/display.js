@@ -5,6 +5,7 @@ import { paint, drawCurve } from "../shared/plots.js";
 
 const MOST_SHOWN = 60;
 const SHOWN_CAP = 400;
+// The curve follows the window's size and colours.
 const REPAINT_MS = 250;
 
 let show = null;
@@ -33,6 +34,7 @@ function describe({ solved, mean, crashes, courses, cap }, generation) {
 
 export function showNews({ frames, jobs, run }) {
   curve = run.curve ?? [];
+  paintedAt = -Infinity;
   const [generation, best] = curve.at(-1) ?? [];
   element("own").hidden = jobs === 0;
   element("progress").hidden = curve.length === 0;

@@ -171,5 +171,5 @@ def test_a_fetched_browser_that_fails_later_is_quoted(mirror, real, monkeypatch)
     mirror.scripts["chrome"] = f"""#!/bin/sh
         [ "$1" = --version ] && echo {real.chrome.version} && exit
         echo '[1:1:FATAL:zygote_host_impl_linux.cc] No usable sandbox!' >&2; exit 1"""
-    with pytest.raises(DinolabError, match=r"It said: .*No usable sandbox!"):
+    with pytest.raises(DinolabError, match=r"it exited. It said: .*No usable sandbox!"):
         dict(examine(ONE))

@@ -106,7 +106,8 @@ class Chrome:
             with _starting, _faults("starting"):
                 self.service.start()
                 self._connection = Endpoint(f"http://127.0.0.1:{self.service.port}").connect(_LOAD_SECONDS)
-                self.driver = WebDriver(self._connection, options=capabilities)
+                with self.service.expecting_browser():
+                    self.driver = WebDriver(self._connection, options=capabilities)
         except BrowserFault as fault:
             # Chrome may have updated itself since its driver was chosen.
             discovery.forget()

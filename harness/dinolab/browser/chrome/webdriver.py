@@ -2,10 +2,14 @@
 
 import os
 import subprocess
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from urllib.parse import unquote, urlsplit
 
+import psutil
 import urllib3
+from selenium.common import WebDriverException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.proxy import Proxy, ProxyType
 from selenium.webdriver.remote.client_config import ClientConfig
@@ -15,6 +19,12 @@ from dinolab.browser.chrome.guard import Guard
 from dinolab.browser.chrome.guard_process import LOOPBACK
 from dinolab.errors import BadInput
 from dinolab.system.chrome import private_environment
+
+_SECONDS_BETWEEN_LOOKS = 0.3
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
 
 class GuardedService(Service):
@@ -40,6 +50,30 @@ class GuardedService(Service):
 
     def stop(self) -> None:
         """The guard ends the processes. Selenium's polite way waits a minute for a frozen one."""
+
+    @contextmanager
+    def expecting_browser(self) -> Iterator[None]:
+        """If the browser exits as it starts, fail at once: the driver would go on waiting for it."""
+        started, exited = threading.Event(), threading.Event()
+
+        def watch() -> None:
+            browsers: list[psutil.Process] = []
+            with suppress(psutil.Error):
+                while not started.wait(_SECONDS_BETWEEN_LOOKS):
+                    browsers = psutil.Process(self.process.pid).children() or browsers
+                    if browsers and not any(map(_is_alive, browsers)):
+                        exited.set()
+                        return self.family.kill()
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        except urllib3.exceptions.HTTPError:
+            if exited.is_set():
+                raise WebDriverException("it exited") from None
+            raise
+        finally:
+            started.set()
 
     def last_words(self) -> str:
         """What the browser and the driver last complained of, without a crash's stack and registers."""

@@ -141,7 +141,9 @@ def running(*arguments, **environment):
         stderr=subprocess.STDOUT,
         text=True,
         env=os.environ | environment,
+        # Its own process group, or on Windows its own console, for a test to press Ctrl-C in.
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
     process.follow()
     try:

@@ -1,0 +1,83 @@
+"""The promises that Windows keeps by other means."""
+
+import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from dinolab import files
+from dinolab.system import shell
+from support import QUICK, alive, course_of, dinolab, eventually, running, sets
+
+pytestmark = pytest.mark.windows
+ENDLESS = ["train", "neat", "--out", "run", "--workers", 1, *sets([*QUICK["neat"], "budget.steps=100000"])]
+# As the keyboard does, this signals every process on the console.
+PRESS = """
+import sys, win32api, win32console
+win32console.FreeConsole()
+win32console.AttachConsole(int(sys.argv[1]))
+win32api.SetConsoleCtrlHandler(lambda _: True, True)
+win32console.GenerateConsoleCtrlEvent(win32console.CTRL_C_EVENT, 0)
+"""
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    (folder := tmp_path / "temporary files é").mkdir()
+    for name in ("TMPDIR", "TMP", "TEMP"):
+        monkeypatch.setenv(name, str(folder))
+    return folder
+
+
+def family_of(process):
+    process.expect("generation 3 ")
+    family = process.children(recursive=True)
+    assert "chrome.exe" in [member.name() for member in alive(family)]
+    return family
+
+
+def test_ctrl_c_checkpoints_and_leaves_nothing(scratch):
+    with running(*ENDLESS) as process:
+        family = family_of(process)
+        assert "Another process" in dinolab("resume", "run", status=2).stderr
+        subprocess.run([sys.executable, "-c", PRESS, str(process.pid)], check=True)
+        assert "Replacing" not in process.finish(130)
+    eventually(lambda: not alive(family) and not list(scratch.iterdir()), 10)
+    steps = course_of("run")[1]
+    dinolab("resume", "run", "--workers", 1, "--set", f"budget.steps={len(steps) + 1}")
+    assert course_of("run")[1][:-1] == steps
+
+
+def test_a_kill_leaves_nothing(scratch):
+    with running(*ENDLESS) as process:
+        family = family_of(process)
+    eventually(lambda: not alive(family) and not list(scratch.iterdir()), 10)
+
+
+def test_a_kill_of_the_guard_too_leaves_no_browser(scratch):
+    with running(*ENDLESS) as process:
+        family = family_of(process)
+        next(member for member in alive(family) if "guard_process" in " ".join(member.cmdline())).kill()
+    eventually(lambda: not alive(family), 10)
+    dinolab("doctor")
+    assert not list(scratch.iterdir())
+
+
+def test_a_file_is_replaced_once_its_reader_has_closed_it():
+    (path := Path("champion.json")).write_text("old")
+    threading.Timer(0.3, path.open().close).start()
+    files.write_text(path, "new")
+    assert path.read_text() == "new"
+
+
+def test_cmd_reads_a_printed_command_as_it_was_meant():
+    words = [r"runs\neat-seed1", r"C:\My runs\a&b (2)", "gate=[{courses=2,cap=300}]", "it's^100%", "a|b>c"]
+    Path("echo.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
+    assert json.loads(subprocess.check_output(shell.join([sys.executable, "echo.py", *words]), shell=True)) == words
+
+
+def test_flags_keep_their_backslashes():
+    assert shell.split(r'--a=C:\b "--c=D:\e f"') == [r"--a=C:\b", r"--c=D:\e f"]

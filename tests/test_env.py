@@ -1,4 +1,6 @@
+import copy
 import gc
+import pickle
 import subprocess
 import sys
 from contextlib import closing
@@ -13,7 +15,7 @@ from gymnasium.vector import AutoresetMode
 from dinolab import policy
 from dinolab.errors import BadInput
 from dinolab.nn.actors import new_actor
-from dinolab.nn.baselines import RANDOM, SCRIPTED
+from dinolab.nn.baselines import IDLE, RANDOM, SCRIPTED
 from dinolab.settings import GameSettings
 from support import ROOT, alive, eventually, parts_of
 
@@ -52,10 +54,16 @@ def test_an_episode_scores_what_eval_gives_drawn_or_not(arena, frame_skip, rende
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_the_native_vector_equals_gymnasiums_own(mode):
-    settings = {"frame_skip": 8, "cap": 48, "reward": "survival"}
+    settings = {"frame_skip": 8, "cap": 48, "reward": "survival", "max_episode_steps": 50}
     with (
-        vector(3, autoreset_mode=mode, workers=2, **settings) as ours,
-        vector(3, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings) as theirs,
+        vector(3, autoreset_mode=mode, workers=2, frame_stack=3, **settings) as ours,
+        vector(
+            3,
+            vectorization_mode="sync",
+            vector_kwargs={"autoreset_mode": mode},
+            wrappers=[lambda env: gymnasium.wrappers.FrameStackObservation(env, 3)],
+            **settings,
+        ) as theirs,
     ):
         assert np.array_equal(ours.reset(seed=5)[0], theirs.reset(seed=5)[0])
         endings = np.zeros(2)
@@ -83,9 +91,85 @@ def test_pixels_show_the_game_and_work_under_wrappers():
         assert np.array_equal(env.reset(seed=0)[0], first)
 
 
+@pytest.mark.parametrize("size", [(84, 84), (37, 11), (150, 38), (700, 200)])
+def test_pixels_are_the_means_of_the_rendered_picture(size):
+    with gymnasium.make(ID, observation="pixels", pixels=size, render_mode="rgb_array", frame_skip=3) as env:
+        env.reset(seed=2)
+        compared, over = 0, False
+        while not over:
+            observation, _, over, *_ = env.step(1)
+            full = env.render()[..., 0].astype(np.float32)
+            full[:25, 500:] = 255
+            expected = area_weights(size[1], 150) @ full @ area_weights(size[0], 600).T
+            assert np.abs(observation - expected).mean() < 0.5
+            # The sky holds just what approaches the dino.
+            sky = np.s_[: int(size[1] * 0.84), size[0] // 6 :]
+            if (darkness := (255 - expected[sky]).sum()) > 0.3 * observation.size:
+                assert (255 - observation[sky]).sum() == pytest.approx(darkness, rel=0.03)
+                compared += 1
+    assert compared > 10
+
+
+def area_weights(parts, length):
+    edges, pixels = np.arange(parts + 1) * length / parts, np.arange(length)
+    return (
+        np.clip(np.minimum(edges[1:, None], pixels + 1) - np.maximum(edges[:-1, None], pixels), 0, 1) * parts / length
+    )
+
+
+def test_a_video_lasts_as_long_as_its_episode(arena):
+    outcomes = arena.play([IDLE], range(4), 100)[0]
+    assert len(set(outcomes["hertz"])) > 1
+    with gymnasium.make(ID, render_mode="rgb_array", frame_skip=7) as env:
+        # RecordVideo takes the rate before the first reset, and uses it after the reset that follows an episode.
+        rate = env.metadata["render_fps"]
+        env.reset(seed=0)
+        for course, outcome in enumerate(outcomes, 1):
+            assert env.metadata["render_fps"] == outcome["hertz"] / 7
+            frames = 1
+            while not env.step(0)[2]:
+                frames += env.render().ndim == 3
+            env.reset(seed=course)
+            assert frames / rate == pytest.approx(outcome["time"] / 1000, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("make", "shape"),
+    [
+        (lambda: gymnasium.make(ID, frame_skip=5, reaction_delay=120, frame_stack=2), ()),
+        (lambda: gymnasium.make_vec(ID, 3, frame_skip=9, observation="pixels", max_episode_steps=45), (3,)),
+    ],
+)
+def test_a_copy_goes_on_as_the_original(make, shape):
+    def go_on(env, actions):
+        steps = []
+        for action in actions:
+            steps.append(env.step(action))
+            if not shape and any(steps[-1][2:4]):
+                env.reset()
+        return pickle.dumps([[np.asarray(part).tolist() for part in (*step[:4], step[4]["course"])] for step in steps])
+
+    early, late = np.split(np.random.default_rng(0).integers(3, size=(200, *shape)), [39])
+    with closing(make()) as env:
+        env.reset(seed=5)
+        go_on(env, early)
+        browsers = set(psutil.Process().children())
+        twin, stored = copy.deepcopy(env), pickle.dumps(env)
+        expected = go_on(env, late)
+    with closing(twin):
+        assert go_on(twin, late) == expected
+        assert set(psutil.Process().children()) <= browsers
+    with closing(pickle.loads(stored)) as revived:
+        assert go_on(revived, late) == expected
+
+
 def test_misuse_raises_clear_errors():
     with pytest.raises(BadInput, match="Did you mean 'frame_skip'"):
         gymnasium.make(ID, frameskip=2)
+    with pytest.raises(BadInput, match=r"acceleration.*reaction_delay.*timing.*top_speed"):
+        gymnasium.make(ID, zzz=2)
+    with pytest.raises(BadInput, match="goes with observation"):
+        gymnasium.make(ID, pixels=(84, 84))
     with pytest.raises(BadInput, match="num_envs"):
         gymnasium.make_vec(ID, 10**7)
     for env, good, bad in (
@@ -96,6 +180,8 @@ def test_misuse_raises_clear_errors():
             env.step(good)
         with pytest.raises(BadInput, match="course number"):
             env.reset(seed=-1)
+        with pytest.raises(BadInput, match="no option 'course'"):
+            env.reset(options={"course": 3})
         env.reset()
         for action in bad:
             with pytest.raises(BadInput, match="duck"):
@@ -117,11 +203,11 @@ def test_games_survive_the_loss_of_their_browsers(monkeypatch):
         env.reset(seed=3)
         for step, row in enumerate(actions):
             if step in (100, 220):
-                worker = env._core.games._pool.lease(2)[-1]
+                worker = env._core.running()._pool.lease(2)[-1]
                 for process in parts_of(worker.chrome.service.process.pid)["renderer"]:
                     process.kill()
             assert np.array_equal(env.step(row)[0], expected[step])
-        assert env._core.games._pool.replaced == 2
+        assert env._core.running()._pool.replaced == 2
 
 
 def test_closing_or_dropping_an_environment_leaves_no_browser():
@@ -152,7 +238,7 @@ env.close()
 
 
 def test_the_documented_agent_runs():
-    example = (ROOT / "examples" / "own_agent.py").read_text()
-    assert example in (ROOT / "docs" / "own-agent.md").read_text()
+    example = (ROOT / "examples" / "environment.py").read_text()
+    assert example in (ROOT / "docs" / "environment.md").read_text()
     done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True, timeout=60)
     assert done.stdout == "score 1000\n", done.stderr

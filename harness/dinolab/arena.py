@@ -16,6 +16,7 @@ from dinolab.constants import RUNNING as RUNNING
 from dinolab.demonstrations import Episode
 from dinolab.nn.formats import Network
 from dinolab.settings import GameSettings
+from dinolab.user_agents.agent import Agent
 
 OUTCOME = np.dtype([(name, float) for name in OUTCOME_FIELDS])
 Outcomes = NDArray[np.void]
@@ -72,8 +73,10 @@ class Arena(Protocol):
         so a learner that changes its state only after playing can always be checkpointed.
         """
 
-    def demonstrate(self, network: Network, game: GameSettings, course: int, cap: int, milliseconds: float) -> Episode:
-        """What a network sees and does in one episode, of at most this much game time."""
+    def demonstrate(
+        self, teacher: Network | Agent, game: GameSettings, course: int, cap: int, milliseconds: float
+    ) -> Episode:
+        """What a dino sees while a teacher plays one episode, of at most this much game time."""
 
     def open_games(
         self,

@@ -22,10 +22,20 @@ export class Pilot {
     return observation;
   }
 
+  /** Count a frame, and say whether it is one to decide at. */
+  isDue() {
+    return this.frames++ % this.interval === 0;
+  }
+
+  workKeys() {
+    const { runner, dino, delay } = this;
+    dino.hold(delay > 0 ? dino.afterDelay(runner.runningTime, delay) : dino.chosen, runner.currentSpeed);
+  }
+
   /** Call once before each display frame. */
   steer(hertz) {
-    const { runner, dino, delay } = this;
-    if (this.frames++ % this.interval === 0 && dino.network !== null) dino.chosen = dino.network.act(this.observe(hertz));
-    dino.hold(delay > 0 ? dino.afterDelay(runner.runningTime, delay) : dino.chosen, runner.currentSpeed);
+    const { dino } = this;
+    if (this.isDue() && dino.network !== null) dino.chosen = dino.network.act(this.observe(hertz));
+    this.workKeys();
   }
 }

@@ -2,6 +2,7 @@
 import { IDLE, JUMP } from "../boot/constants.js";
 import { eventKeys, sendKey, KEY_CODES } from "./controls.js";
 import { Pilot } from "./pilot.js";
+import { PythonLink } from "./python_link.js";
 
 const ENTER = 13;
 const FRAMES_A_MEASUREMENT = 60;
@@ -25,13 +26,21 @@ const display = {
   },
 };
 
-export function letLoose({ game, network }) {
+/** Play with a `network`, or with the agent in Python at the address `socket`. Returns what Python may call. */
+export function letLoose({ game, network, socket, pixels }) {
   const runner = Runner.getInstance();
   const score = () => runner.distanceMeter.getActualDistance(Math.ceil(runner.distanceRan));
   const finished = [];
+  const link = network === null ? new PythonLink(socket, pixels, standing, comeLast) : null;
   let pilot = null;
   let crashedAt = null;
   let frames = 0;
+  let request = 0;
+
+  function standing() {
+    const current = crashedAt === null && runner.tRex ? score() : null;
+    return { finished, current, frames, hertz: display.hertz, decisions: link?.decisions ?? 0, late: link?.late ?? 0 };
+  }
 
   function afterCrash(now) {
     if (crashedAt === null) {
@@ -44,19 +53,31 @@ export function letLoose({ game, network }) {
     }
   }
 
-  function frame(now) {
-    requestAnimationFrame(frame);
-    frames++;
-    display.note(now);
+  function act(now) {
     if (runner.crashed) return afterCrash(now);
     crashedAt = null;
-    // A jump starts the game, and resumes it when losing the focus has paused it.
-    if (!runner.playing) return runner.tRex && tap(KEY_CODES[JUMP]);
+    // A jump starts the game, and resumes it when a resize has paused it.
+    if (!runner.playing) return runner.tRex && (link === null || link.isOpen) && tap(KEY_CODES[JUMP]);
     if (!runner.activated || runner.playingIntro) return;
     pilot ??= new Pilot(runner, game, network, finished.length, eventKeys);
-    pilot.steer(display.hertz);
+    if (link === null) pilot.steer(display.hertz);
+    else link.steer(pilot, display.hertz);
   }
 
-  requestAnimationFrame(frame);
-  return { standing: () => ({ finished, current: crashedAt === null && runner.tRex ? score() : null, frames }) };
+  /** Looking after the game's own callback leaves Python the whole gap between two frames. */
+  function comeLast() {
+    cancelAnimationFrame(request);
+    request = requestAnimationFrame(frame);
+  }
+
+  function frame(now) {
+    frames++;
+    display.note(now);
+    act(now);
+    link?.report(now);
+    comeLast();
+  }
+
+  comeLast();
+  return { standing };
 }

@@ -4,6 +4,7 @@ import { referenceFrame, runReference } from "../checks/baseline.js";
 import { compare } from "../checks/fidelity.js";
 import { demonstrate, demonstrateOn } from "./demonstrate.js";
 import { film, loadFilm } from "./film.js";
+import { giveInputs, playOwnInputs } from "./own_inputs.js";
 import { play, playOn } from "./rollout.js";
 import * as slots from "./slots.js";
 import { openSocket } from "./socket.js";
@@ -12,6 +13,8 @@ const REQUESTS = {
   compare,
   play,
   play_on: playOn,
+  play_own_inputs: playOwnInputs,
+  give_inputs: giveInputs,
   demonstrate,
   demonstrate_on: demonstrateOn,
   open_games: slots.open,

@@ -14,7 +14,8 @@ const slots = new Map();
 
 /** Slots that Python no longer uses are freed on the way. */
 export function open(request) {
-  for (const slot of slots.keys()) if (!request.in_use.includes(slot)) slots.delete(slot);
+  const inUse = new Set(request.in_use);
+  for (const slot of slots.keys()) if (!inUse.has(slot)) slots.delete(slot);
   slots.set(request.slot, new KINDS[request.kind](request));
 }
 

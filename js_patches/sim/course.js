@@ -7,7 +7,7 @@ const INTRO_MS = 400;
 const STRESS_GAP_DRAWS = 3;
 
 /** Where the game's intro leaves the dino. It walks in by a rounded step each frame. */
-function walkIn(timing) {
+export function walkIn(timing) {
   const trex = game.newTrex();
   trex.reset();
   trex.playingIntro = true;

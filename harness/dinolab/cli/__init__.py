@@ -14,7 +14,9 @@ from dinolab.system import shell
 def main(arguments: Sequence[str] | None = None) -> int:
     shell.tolerate_any_encoding()
     parsed = build_parser().parse_args(arguments)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    from dinolab.system.processes import STOP_SIGNALS
+
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     # A generation is many small objects that form no cycles. The default of 700 spends a tenth of a run on them.
     gc.set_threshold(100_000)
@@ -29,6 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (DinolabError, OSError) as error:
+        # What a user's agent raises comes with a note of where, and they need its traceback.
+        if hasattr(error, "__notes__"):
+            raise
         print(f"dinolab: {error}", file=sys.stderr)
         return 2 if isinstance(error, BadInput) else 1
     return 0

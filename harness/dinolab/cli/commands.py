@@ -2,8 +2,10 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import dinolab
 from dinolab.cli import output
 from dinolab.cli.output import Output
 from dinolab.errors import BadInput
@@ -12,10 +14,12 @@ from dinolab.system import shell
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from dinolab.api.console import Console
     from dinolab.browser.chrome.options import BrowserOptions
-    from dinolab.workflows.train import Session
 
 ModelT = TypeVar("ModelT", bound="BaseModel")
+
+_BROWSER_OPTIONS = ("workers", "remote", "chrome", "chromedriver")
 
 
 def _given(arguments: Namespace, *names: str) -> dict[str, Any]:
@@ -35,87 +39,78 @@ def _browsers(arguments: Namespace) -> "BrowserOptions":
     return _options(BrowserOptions, arguments)
 
 
-def _hosting_words(arguments: Namespace) -> list[str]:
-    """The options that host a resumed run as this one is hosted. Empty if it is not."""
-    given = {name: value for name, value in _given(arguments, "listen", "public_url", "wait").items() if value}
-    words = [word for name, value in given.items() for word in (f"--{name.replace('_', '-')}", str(value))]
-    return ["--host", *words] if words or getattr(arguments, "host", False) else []
+def _keywords(arguments: Namespace) -> dict[str, Any]:
+    """What the API's functions for players share: the browsers, and the keys of `--set game.KEY=VALUE`."""
+    keywords = _given(arguments, *_BROWSER_OPTIONS, "timing")
+    if arguments.set:
+        from dinolab.training.experiments import parse_changes
+
+        changes = parse_changes(arguments.set)
+        game = changes.pop("game", {})
+        if changes or not isinstance(game, dict):
+            raise BadInput(f"{arguments.command} can set only the keys of the game, as in --set game.top_speed=20.")
+        if "timing" in keywords and game.get("timing", keywords["timing"]) != keywords["timing"]:
+            raise BadInput("--timing and --set game.timing differ. Give one.")
+        keywords |= game
+    return keywords
 
 
-def _session(arguments: Namespace, out: Output) -> "Session":
-    from dinolab.training.host import Hosting
-    from dinolab.workflows.train import Session
+def _console(out: Output, announce: Callable[[output.Result], None]) -> "Console":
+    from dinolab.api.console import Console
 
-    hosts = _hosting_words(arguments)
-    return Session(
-        _browsers(arguments),
-        progress=out.stream,
-        windows=arguments.windows or int(arguments.watch or arguments.free),
-        run_free=arguments.free,
-        linger=sys.stdout.isatty(),
-        tensorboard=arguments.tensorboard,
-        program=shell.program_name(),
-        resume_options=hosts,
-        hosting=Hosting.parse(arguments.listen, arguments.public_url, arguments.wait) if hosts else None,
-        on_finish=lambda summary: out.result(summary, output.summary),
-    )
+    return Console(out.stream, sys.stdout.isatty(), shell.program_name(), announce)
+
+
+def _run_options(arguments: Namespace, out: Output) -> dict[str, Any]:
+    names = ("watch", "windows", "free", "tensorboard", "host", "listen", "public_url", "wait")
+    console = _console(out, lambda summary: out.result(summary, output.summary))
+    return _given(arguments, *_BROWSER_OPTIONS, *names) | {"progress": console}
 
 
 def _train(arguments: Namespace, out: Output) -> None:
-    from dinolab.training import experiments
-    from dinolab.workflows import train
+    from dinolab.training.experiments import parse_changes
 
-    changes = experiments.parse_changes(arguments.set) | _given(arguments, "seed", "driver")
-    train.train(experiments.load(arguments.name, changes), _session(arguments, out), arguments.out)
+    settings = parse_changes(arguments.set) | _given(arguments, "driver")
+    dinolab.train(
+        arguments.name, arguments.seed, arguments.out, settings, arguments.start_from, **_run_options(arguments, out)
+    )
 
 
 def _resume(arguments: Namespace, out: Output) -> None:
-    from dinolab.training import experiments
-    from dinolab.workflows import train
+    from dinolab.training.experiments import parse_changes
 
-    train.resume(arguments.run, experiments.parse_changes(arguments.set), _session(arguments, out), arguments.learner)
+    dinolab.resume(
+        arguments.run, parse_changes(arguments.set), learner=arguments.learner, **_run_options(arguments, out)
+    )
 
 
 def _eval(arguments: Namespace, out: Output) -> None:
-    from dinolab import policy
-    from dinolab.workflows.evaluate import Evaluation, evaluate
-
-    result = evaluate(policy.find(arguments.policy), _options(Evaluation, arguments), _browsers(arguments))
-    out.result(result, output.evaluation)
+    trial = _given(arguments, "courses", "first_course", "cap", "driver")
+    results = dinolab.evaluate_all(arguments.policies, **trial, **_keywords(arguments))
+    if len(results) == 1:
+        return out.result(results[0], output.evaluation)
+    out.result({"results": results}, output.evaluations)
 
 
 def _replay(arguments: Namespace, out: Output) -> None:
-    from dinolab.workflows import replay
-
-    settings = _options(replay.Replay, arguments)
-    racers = replay.find_racers(arguments.policies, arguments.generation, settings.timing)
-    if arguments.gif:
-        return out.result(replay.write_gif(racers, settings, _browsers(arguments), arguments.gif), output.race)
-    if _given(arguments, "start", "seconds"):
-        raise BadInput("--start and --seconds go with --gif. In the window, use the scrubber.")
-    result = replay.replay(
-        racers,
-        settings,
-        _browsers(arguments),
-        lambda result: print(output.race(result), file=out.stream, flush=True),
-        linger=sys.stdout.isatty(),
+    console = _console(out, lambda result: print(output.race(result), file=out.stream, flush=True))
+    own = _given(arguments, "course", "gif", "cap", "speed", "start", "seconds")
+    race = dinolab.replay(
+        *arguments.policies, generations=arguments.generation, console=console, **own, **_keywords(arguments)
     )
-    out.result(result, lambda _: "Done.")
+    out.result(race, output.race if arguments.gif else lambda _: "Done.")
 
 
 def _play(arguments: Namespace, out: Output) -> None:
-    from dinolab import policy
-    from dinolab.workflows.play import play
-
-    def announce(result: output.Result) -> None:
-        out.result(result, output.play)
-
-    play(policy.find(arguments.policy), _browsers(arguments), arguments.seconds, arguments.headless, announce)
+    console = _console(out, lambda result: out.result(result, output.play))
+    console.announce(
+        dinolab.play(arguments.policy, arguments.seconds, arguments.headless, console=console, **_keywords(arguments))
+    )
 
 
 def _record(arguments: Namespace, out: Output) -> None:
-    from dinolab import policy
     from dinolab.agents.imitation import Settings
+    from dinolab.players import find_player
     from dinolab.training import experiments
     from dinolab.workflows import record
 
@@ -126,7 +121,7 @@ def _record(arguments: Namespace, out: Output) -> None:
     own = experiments.load("imitation", experiments.merged({"imitation": {"teacher": "neat"}}, changes))
     assert isinstance(own, Settings)
     if arguments.teacher:
-        teacher = policy.find(arguments.teacher)
+        teacher = find_player(arguments.teacher, {})
         result = record.record_teacher(arguments.file, teacher, own.imitation, own.seed, _browsers(arguments))
     else:
         result = record.record_person(arguments.file, own.game, own.imitation, _browsers(arguments))

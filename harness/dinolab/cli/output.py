@@ -45,7 +45,9 @@ def _crashes(count: int) -> str:
 
 
 def play(result: Result) -> str:
-    return f"Best score {result['score']}, with {_crashes(result['crashes'])} in {result['seconds']} s."
+    text = f"Best score {result['score']}, with {_crashes(result['crashes'])} in {result['seconds']} s"
+    late = f" {result['late']:,} of {counted(result['decisions'], 'answer')} came late." if "late" in result else ""
+    return f"{text} at {result['hertz']} Hz.{late}"
 
 
 def recording(result: Result) -> str:
@@ -68,6 +70,10 @@ def evaluation(test: Result) -> str:
     if rest := test["causes"][_MOST_CAUSES:]:
         lines.append(f"  and {sum(cause['crashes'] for cause in rest):,} more, of {counted(len(rest), 'other kind')}")
     return "\n".join(lines)
+
+
+def evaluations(found: Result) -> str:
+    return "\n".join(f"{test['policy']}: {evaluation(test)}" for test in found["results"])
 
 
 def summary(run: Result) -> str:

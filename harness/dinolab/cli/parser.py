@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-_POLICY = "a policy file, a run directory, or a name from `dinolab list`"
-_EXPERIMENT = "a preset such as neat or dqn+turbo, a TOML file, or a neat-python INI file"
+_POLICY = "a policy file, a run directory, a name from `dinolab list`, or your own agent as FILE.py:NAME"
+_EXPERIMENT = "a preset such as neat or dqn+turbo, a TOML file, a neat-python INI file, or a learner as FILE.py:NAME"
 
 Parser = argparse.ArgumentParser
 
@@ -42,6 +42,12 @@ def _set_option(parser: Parser) -> None:
     )
 
 
+def _game_option(parser: Parser) -> None:
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="game.KEY=VALUE", help="change the game, or what an agent sees"
+    )
+
+
 def _driver_option(parser: Parser) -> None:
     parser.add_argument("--driver", choices=["page", "python"], help="where networks run (default: page)")
 
@@ -66,6 +72,7 @@ def _new_run_options(parser: Parser) -> None:
     parser.add_argument("name", metavar="NAME", help=_EXPERIMENT)
     parser.add_argument("--seed", type=int, metavar="N", help="fixes the whole run (default: 1)")
     parser.add_argument("--out", type=_path, metavar="DIR", help="a new run directory (default: under runs/)")
+    parser.add_argument("--start-from", metavar="POLICY", help="carry a policy into the new run")
     _driver_option(parser)
     _session_options(parser)
 
@@ -98,8 +105,9 @@ def build_parser() -> Parser:
     sub.add_argument("--host", action="store_true", help="open it to volunteers")
     _hosting_options(sub)
 
-    sub = command("eval", "score a policy on test courses")
-    sub.add_argument("policy", metavar="POLICY", help=_POLICY)
+    sub = command("eval", "score policies on test courses")
+    sub.add_argument("policies", nargs="+", metavar="POLICY", help=_POLICY)
+    _game_option(sub)
     sub.add_argument("--first-course", type=int, metavar="K", help="default: 1000000000, the first test course")
     _course_options(sub)
     _driver_option(sub)
@@ -112,6 +120,7 @@ def build_parser() -> Parser:
         "--generation", type=int, action="append", default=[], metavar="N", help="a run's best at this step; repeatable"
     )
     _course_options(sub, count=False)
+    _game_option(sub)
     sub.add_argument("--speed", type=float, metavar="X", help="times normal speed (default: 1)")
     sub.add_argument("--gif", type=_path, metavar="FILE", help="write an animation, and open no window")
     sub.add_argument("--start", type=float, metavar="SECONDS", help="the game time at which the GIF starts")
@@ -123,6 +132,7 @@ def build_parser() -> Parser:
         "--seconds", type=_between(0.1, 10_000_000, float), metavar="N", help="default: until closed; 60 if headless"
     )
     sub.add_argument("--headless", action="store_true", help="open no window")
+    _game_option(sub)
 
     sub = command("record", "record demonstrations for imitation")
     sub.add_argument("file", type=_path, metavar="FILE", help="a file to start, or to add to")
@@ -138,7 +148,7 @@ def build_parser() -> Parser:
     )
 
     sub = command("compare", "train several experiments and set them side by side")
-    sub.add_argument("names", nargs="+", metavar="NAME", help=f"a baseline, or {_EXPERIMENT}")
+    sub.add_argument("names", nargs="+", metavar="NAME", help=f"a baseline, an agent as FILE.py:NAME, or {_EXPERIMENT}")
     sub.add_argument("--seeds", type=_between(1, 1000), default=3, metavar="N", help="seeds 1 to N (default: 3)")
     sub.add_argument("--out", type=_path, default=Path("runs/compare"), metavar="DIR", help="default: runs/compare")
     _course_options(sub)

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from dinolab import courses
 from dinolab.arena import View
-from dinolab.browser.drivers.action_tree import DEPTH, ActionTreeGame
-from dinolab.browser.drivers.games import BrowserGames
 from dinolab.constants import CAPPED, CRASHED, RESTART
-from dinolab.envs.core import METADATA, Core, course_number
+from dinolab.envs.core import METADATA, Core, check_options, course_number
 from dinolab.errors import BadInput
+from dinolab.rewards import REWARDS
+from dinolab.user_agents.frame_stack import FrameStack
 
 Observation = NDArray[Any]
 _CODES = {action: bytes([action]) for action in range(3)}
@@ -24,28 +24,32 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
     """Chrome's dino game.
 
     Actions: 0 idle, 1 jump, 2 duck. Each holds its key for `frame_skip` frames.
-    Observations: `edges`, `rich`, `nearest` or `pixels`; see docs/own-agent.md.
+    Observations: `edges`, `rich`, `nearest` or `pixels`, the last `frame_stack` of them if that is set.
     Reward: by default the score gained, so an episode's return is its score.
     An episode terminates at a crash, and is truncated at the score `cap`.
     `reset(seed=n)` plays course n; later resets without a seed go on to training courses that follow from it.
+    A deep or pickled copy goes on exactly as the original would.
     `info` has `score`, `speed`, `dino_y` and `course`.
     """
 
     metadata = METADATA
 
     def __init__(self, render_mode: str | None = None, **keywords: Any) -> None:
-        self._core = Core(keywords | {"render_mode": render_mode, "num_envs": 1}, ["score", "speed", "dino_y"], DEPTH)
+        if keywords.keys() & {"num_envs", "max_episode_steps"}:
+            raise BadInput("`num_envs` goes to gymnasium.make_vec, and `max_episode_steps` to it or to gymnasium.make.")
+        self._core = Core(keywords | {"render_mode": render_mode}, ["score", "speed", "dino_y"], single=True)
         self.render_mode = render_mode
         self.metadata = self._core.metadata
         self.observation_space = self._core.observation_space
         self.action_space = gymnasium.spaces.Discrete(3)
         self._course: int | None = None
         self._ended = False
-        self._game: BrowserGames | ActionTreeGame
+        self._stack: FrameStack | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        check_options(options)
         if seed is not None:
             seed = self._course = course_number(seed)
         elif self._course is None:
@@ -54,32 +58,33 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
             self._course = int(courses.following(np.array(self._course)))
         super().reset(seed=seed)
         self._ended = False
-        if not self._core.games:
-            games = self._core.start([self._course])
-            self._game = ActionTreeGame(games) if games.spec.kind == "tree" else games
-        return self._answer(self._game.step_codes(bytes([RESTART]), struct.pack("<d", self._course)))
+        game = self._core.running() if self._core.started else self._core.start([self._course])
+        view = game.step_codes(bytes([RESTART]), struct.pack("<d", self._course))
+        if depth := self._core.settings.frame_stack:
+            self._stack = FrameStack(depth, view.observations)
+        return self._answer(view)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        self._core.running()
+        game = self._core.running()
         try:
             code = _CODES[operator.index(action)]
         except (TypeError, KeyError):
             raise BadInput(f"An action is 0 (idle), 1 (jump) or 2 (duck), not {action!r}.") from None
         if self._ended:
             raise gymnasium.error.ResetNeeded("The episode has ended. Call reset() before step().")
-        before = self._game.view
-        after = self._game.step_codes(code)
+        before = game.view
+        after = game.step_codes(code)
         state = after.facts["state"].item()
         self._ended = bool(state)
         observation, info = self._answer(after)
-        reward = self._core.reward.of(before.facts, after.facts).item()
+        reward = REWARDS[self._core.settings.reward].of(before.facts, after.facts).item()
         return observation, reward, state == CRASHED, state == CAPPED, info
 
     def _answer(self, view: View) -> tuple[Observation, dict[str, Any]]:
-        if self.render_mode == "human":
-            self._core.show()
+        if self.render_mode:
+            self._core.present()
         facts = view.facts
-        return view.observations[0], {
+        return (self._stack.push(view.observations) if self._stack else view.observations)[0], {
             "score": int(facts["score"].item()),
             "speed": facts["speed"].item(),
             "dino_y": int(facts["dino_y"].item()),

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from dinolab import courses
 from dinolab.arena import View
-from dinolab.constants import CAPPED, CRASHED, RUNNING, WAIT
-from dinolab.envs.core import METADATA, Core, course_number
+from dinolab.constants import CAPPED, CRASHED, WAIT
+from dinolab.envs.core import METADATA, Core, check_options, course_number
 from dinolab.errors import BadInput
+from dinolab.rewards import REWARDS
+from dinolab.user_agents.frame_stack import FrameStack
 
 Array = NDArray[Any]
 
@@ -36,17 +38,22 @@ class DinoVectorEnv(VectorEnv[Array, Array, Array]):
         self.num_envs = num_envs
         self.render_mode = render_mode
         self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self.metadata = self._core.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.metadata = self._core.metadata
+        self.metadata["autoreset_mode"] = self.autoreset_mode
         self.single_observation_space = self._core.observation_space
         self.single_action_space = gymnasium.spaces.Discrete(3)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._courses = np.zeros(num_envs, np.int64)
         self._everyone = np.ones(num_envs, bool)
+        self._ended = ~self._everyone
+        self._steps = np.zeros(num_envs, np.int64)
+        self._stack: FrameStack | None = None
 
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
+        check_options(options, ["reset_mask"])
         if seed is None or isinstance(seed, int | np.integer):
             seed = seed if seed is None else course_number(seed)
             super().reset(seed=seed)
@@ -54,19 +61,23 @@ class DinoVectorEnv(VectorEnv[Array, Array, Array]):
         chosen = np.asarray((options or {}).get("reset_mask", self._everyone))
         if len(seed) != self.num_envs or chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise BadInput(f"A list of seeds, and a boolean reset_mask, should each have {self.num_envs} entries.")
-        if self._core.games:
+        if self._core.started:
             unseeded = courses.following(self._courses)
         else:
             unseeded, chosen = self.np_random.integers(courses.FIRST_VALIDATION, size=self.num_envs), self._everyone
         numbers = [other if each is None else course_number(each) for each, other in zip(seed, unseeded, strict=True)]
         self._courses = np.where(chosen, numbers, self._courses)
-        if not self._core.games:
+        if not self._core.started:
             self._core.start(self._courses.tolist())
-        view = self._restart(chosen)
-        return view.observations, self._info(view)
+        return self._restart(chosen)
 
-    def _restart(self, chosen: Array) -> View:
-        return self._core.running().step(np.full(self.num_envs, WAIT), chosen, self._courses[chosen])
+    def _restart(self, chosen: Array) -> tuple[Array, dict[str, Any]]:
+        view = self._core.running().step(np.full(self.num_envs, WAIT), chosen, self._courses[chosen])
+        self._ended, self._steps[chosen] = self._ended & ~chosen, 0
+        if not (depth := self._core.settings.frame_stack):
+            return view.observations, self._info(view)
+        self._stack = self._stack or FrameStack(depth, view.observations)
+        return self._stack.restart(view.observations, chosen), self._info(view)
 
     def _move_on(self, ended: Array) -> Array:
         """The next courses of the games that have ended."""
@@ -83,33 +94,33 @@ class DinoVectorEnv(VectorEnv[Array, Array, Array]):
             raise BadInput(
                 f"Actions are {self.num_envs} whole numbers: 0 (idle), 1 (jump) or 2 (duck). Got {actions!r}."
             )
-        before = games.view.facts
-        ended = before["state"] != RUNNING
+        before, ended, own = games.view.facts, self._ended, self._core.settings
         if self.autoreset_mode is AutoresetMode.DISABLED and ended.any():
             raise gymnasium.error.ResetNeeded('A game has ended. Call reset(options={"reset_mask": ...}) first.')
         view = games.step(actions, ended, self._move_on(ended))
-        rewards = self._core.reward.of(before, view.facts)
+        rewards = REWARDS[own.reward].of(before, view.facts)
         rewards[ended] = 0
         terminated, truncated = view.facts["state"] == CRASHED, view.facts["state"] == CAPPED
-        info = self._info(view)
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+        if own.max_episode_steps:
+            self._steps = (self._steps + 1) * ~ended
+            truncated |= self._steps >= own.max_episode_steps
+        observations, info = view.observations, self._info(view)
+        if self._stack:
+            observations = self._stack.push(observations, ended)
+        self._ended = ended = terminated | truncated
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
             final = np.full(self.num_envs, None, object)
             for place in ended.nonzero()[0]:
-                final[place] = view.observations[place]
+                final[place] = observations[place]
             last = {key: value & ended if key.startswith("_") else value for key, value in info.items()}
             self._move_on(ended)
-            view = self._restart(ended)
-            info = self._info(view) | {
-                "final_obs": final,
-                "_final_obs": ended,
-                "final_info": last,
-                "_final_info": ended,
-            }
-        return view.observations, rewards, terminated, truncated, info
+            observations, info = self._restart(ended)
+            info |= {"final_obs": final, "_final_obs": ended, "final_info": last, "_final_info": ended}
+        return observations, rewards, terminated, truncated, info
 
     def _info(self, view: View) -> dict[str, Any]:
-        if self.render_mode == "human":
-            self._core.show()
+        if self.render_mode:
+            self._core.present()
         score, course = view.facts["score"].astype(np.int64), self._courses.copy()
         return {"score": score, "_score": self._everyone.copy(), "course": course, "_course": self._everyone.copy()}
 

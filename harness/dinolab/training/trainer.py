@@ -107,7 +107,7 @@ class Trainer:
             self._settle(playoff.whole)
         except (KeyboardInterrupt, DinolabError, BrokenPipeError) as stop:
             # Any other stop may have left the learner in the middle of a step.
-            if isinstance(stop, KeyboardInterrupt):
+            if isinstance(stop, KeyboardInterrupt) and interrupted():
                 self.checkpoint()
             # A summary that is still there means that the champion was settled, and nothing has happened since.
             if not self.run.summary.exists():

@@ -8,32 +8,34 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from dinolab import courses, files, policy
+from dinolab import courses, files, user_code
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
 from dinolab.errors import BadInput, counted
 from dinolab.nn import formats
 from dinolab.nn.baselines import BASELINES
+from dinolab.players import Player, find_player
 from dinolab.policy import Policy
 from dinolab.runs import charts
 from dinolab.runs.directory import RunDirectory, slug
-from dinolab.runs.markup import Markup, card, page, table, tag
+from dinolab.runs.markup import Markup, card, glossary, page, table, tag
 from dinolab.runs.progress import number
+from dinolab.runs.report import TERMS
 from dinolab.settings import Experiment, GameSettings, Trial, checked
 from dinolab.training import experiments, learners
+from dinolab.user_agents.settings import VIEW_KEYS, AgentSettings
 from dinolab.workflows import evaluate, train
 
 Result = dict[str, Any]
 Plan = dict[str, list[tuple[Experiment, RunDirectory]]]
+Players = dict[str, Player]
 
 MILESTONES = (1000, 7900)
 _MILESTONE_COURSES = range(courses.FIRST_TEST - 10, courses.FIRST_TEST)
 _MILESTONE_CAP = 10_000
 # Later steps are tried ever more sparsely, so a milestone's step is known to within this factor.
 _STEP_SPACING = 1.1
-# These belong to the agent. Every other game setting makes it another game.
-_AGENTS_OWN = {"observation", "decision_interval"}
 HEADINGS = ["experiment", "mean score", "range", "crashes", "to 1,000", "to 7,900", "to the gate", "edges"]
 _log = logging.getLogger("dinolab")
 
@@ -83,11 +85,20 @@ def _train_once(experiment: Experiment, run: RunDirectory, options: BrowserOptio
     return result
 
 
-def _score_baseline(name: str, game: GameSettings, trial: Trial, options: BrowserOptions) -> Result:
-    baseline = policy.find(name).model_copy(update={"game": game})
+def _players(names: Sequence[str], asked: AgentSettings) -> Iterator[tuple[str, Player]]:
+    """The names that need no training: baselines, and users' agents. A user's learner has a `step` method."""
+    view = asked.model_dump(include=set(VIEW_KEYS), exclude_unset=True)
+    for name in names:
+        if name in BASELINES:
+            yield name, find_player(name, {"decision_interval": asked.decision_interval})
+        elif "+" not in name and user_code.is_reference(name) and not hasattr(user_code.load(name), "step"):
+            yield name, find_player(name, view)
+
+
+def _score(player: Player, trial: Trial, options: BrowserOptions) -> Result:
     with Pool(options) as pool:
-        test = evaluate.score(BrowserArena(pool, baseline.game), baseline, trial)
-    return {"test": test, "reached": {}, "size": formats.size(baseline.network)}
+        test = evaluate.score(BrowserArena(pool, player.game), player, trial)
+    return {"test": test, "reached": {}, "size": formats.size(player.network) if isinstance(player, Policy) else None}
 
 
 def _row(name: str, game: Result, results: list[Result]) -> Result:
@@ -105,7 +116,7 @@ def _row(name: str, game: Result, results: list[Result]) -> Result:
         "crashes": sum(result["test"]["crashes"] for result in results),
         "episodes": sum(len(result["test"]["scores"]) for result in results),
         "reached": reached,
-        "size": statistics.median(result["size"] for result in results),
+        "size": None if results[0]["size"] is None else statistics.median(result["size"] for result in results),
     }
 
 
@@ -135,12 +146,12 @@ def tables(rows: list[Result]) -> dict[str, list[Result]]:
     return grouped
 
 
-def _plan(names: Sequence[str], seeds: int, changes: experiments.Table, out: Path) -> Plan:
+def _plan(names: Sequence[str], players: Players, seeds: int, changes: experiments.Table, out: Path) -> Plan:
     """Check everything before training anything."""
     plan: Plan = {name: [] for name in names}
     if len({slug(name) for name in plan}) < len(plan):
         raise BadInput("Two of these names differ only in punctuation, and would share a folder. Rename one.")
-    for name, seed in ((name, seed) for name in plan if name not in BASELINES for seed in range(1, seeds + 1)):
+    for name, seed in ((name, seed) for name in plan if name not in players for seed in range(1, seeds + 1)):
         experiment = experiments.load(name, changes | {"seed": seed})
         run = RunDirectory(out / f"{slug(name)}-seed{seed}")
         if run.config.exists():
@@ -154,18 +165,17 @@ def _plan(names: Sequence[str], seeds: int, changes: experiments.Table, out: Pat
 
 
 def _game_of(game: GameSettings, trial: Trial) -> Result:
-    return trial.conditions(game).model_dump(include=GameSettings.model_fields.keys() - _AGENTS_OWN)
+    return trial.conditions(game).model_dump(include=GameSettings.model_fields.keys() - set(VIEW_KEYS))
 
 
-def _rows(plan: Plan, trial: Trial, asked: GameSettings, options: BrowserOptions) -> Iterator[Result]:
-    """Baselines play each game that an experiment does, or else the one that was asked for."""
+def _rows(plan: Plan, players: Players, trial: Trial, asked: GameSettings, options: BrowserOptions) -> Iterator[Result]:
+    """Baselines and agents play each game that an experiment does, or else the one that was asked for."""
     games = {name: _game_of(runs[0][0].game, trial) for name, runs in plan.items() if runs}
     distinct = {json.dumps(game): game for game in games.values() or [_game_of(asked, trial)]}
     for game in distinct.values():
         for name, runs in plan.items():
             if not runs:
-                played = GameSettings(**game, decision_interval=asked.decision_interval)
-                yield _row(name, game, [_score_baseline(name, played, trial, options)])
+                yield _row(name, game, [_score(find_player(players[name], game), trial, options)])
             elif games[name] == game:
                 yield _row(name, game, [_train_once(*each, options) for each in runs])
 
@@ -179,7 +189,8 @@ def _cards(rows: list[Result], seeds: int, trial: Trial) -> Iterator[Markup]:
     for game, own in tables(rows).items():
         yield card("Results", tag("p", game), table(HEADINGS, map(cells, own)), tag("p", method), wide=True)
         chart = charts.comparison({row["name"]: row["means"] for row in own}, trial.cap)
-        yield card("Test scores", Markup(chart), wide=True)
+        yield card("Test scores", chart, wide=True)
+    yield glossary(TERMS)
 
 
 def compare(
@@ -187,16 +198,19 @@ def compare(
 ) -> Result:
     if fixed := sorted({"seed", "test"} & changes.keys()):
         raise BadInput(f"compare sets {fixed[0]} itself. Use --seeds, --courses and --cap.")
-    asked = checked(GameSettings, changes.get("game", {}), "--set game")
-    unused = sorted(changes.keys() - {"game"}) + ["game.observation"] * ("observation" in asked.model_fields_set)
-    if unused and set(names) <= BASELINES.keys():
-        raise BadInput(f"{unused[0]} has no effect on a baseline. Name an experiment too, or leave it out.")
+    asked = checked(AgentSettings, changes.get("game", {}), "--set game")
+    players = dict(_players(names, asked))
+    unused = sorted(changes.keys() - {"game"})
+    if "observation" in asked.model_fields_set and set(names) <= BASELINES.keys():
+        unused.append("game.observation")
+    if unused and set(names) == players.keys():
+        raise BadInput(f"{unused[0]} has no effect on a baseline or an agent. Name an experiment too, or leave it out.")
     if out.exists() and not out.is_dir():
         raise BadInput(f"--out {out} is a file. Name a directory.")
     files.require_replaceable(report := out / "comparison.html")
-    plan = _plan(names, seeds, changes | {"test": trial.model_dump(exclude_none=True)}, out)
+    plan = _plan(names, players, seeds, changes | {"test": trial.model_dump(exclude_none=True)}, out)
     rows = []
-    for row in _rows(plan, trial, asked, options):
+    for row in _rows(plan, players, trial, asked.game, options):
         rows.append(row)
         _log.info("%s: mean score %s", row["name"], f"{row['mean']:,.0f}")
     out.mkdir(parents=True, exist_ok=True)

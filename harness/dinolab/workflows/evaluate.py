@@ -1,4 +1,4 @@
-"""Scores a policy on test courses."""
+"""Scores policies and users' agents on test courses."""
 
 import logging
 import time
@@ -9,13 +9,15 @@ import numpy as np
 from pydantic import Field
 
 from dinolab import courses
-from dinolab.arena import Arena, Outcomes
+from dinolab.arena import Outcomes
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
 from dinolab.constants import OBSTACLES
-from dinolab.policy import Policy
+from dinolab.errors import BadInput
+from dinolab.players import Player
 from dinolab.settings import MOST_COURSES, Driver, Trial, Whole
+from dinolab.user_agents.agent import Agent
 
 _FLIGHT_LEVELS = {100: "low", 75: "middle", 50: "high"}
 
@@ -41,11 +43,11 @@ def _causes(outcomes: Outcomes, numbers: Sequence[int]) -> list[dict[str, Any]]:
     ]
 
 
-def score(arena: Arena, policy: Policy, trial: Trial, first_course: int = courses.FIRST_TEST) -> dict[str, Any]:
+def score(arena: BrowserArena, player: Player, trial: Trial, first_course: int = courses.FIRST_TEST) -> dict[str, Any]:
     started = time.monotonic()
     numbers = range(first_course, first_course + trial.courses)
-    game = trial.conditions(policy.game)
-    (outcomes,) = arena.play([policy.network], numbers, trial.cap, game=game, confirm=True)
+    game = trial.conditions(player.game)
+    outcomes = arena.score(player, numbers, trial.cap, game)
     return {
         "scores": outcomes["score"].astype(int).tolist(),
         "mean": float(outcomes["score"].mean()),
@@ -60,7 +62,7 @@ def score(arena: Arena, policy: Policy, trial: Trial, first_course: int = course
     }
 
 
-def note_other_game(policy: Policy, pool: Pool) -> None:
+def note_other_game(policy: Player, pool: Pool) -> None:
     if policy.fingerprint not in (None, pool.fingerprint):
         logging.getLogger("dinolab").warning(
             "This policy was trained on a game that behaves differently (fingerprint %r; this browser's is %r).",
@@ -69,8 +71,20 @@ def note_other_game(policy: Policy, pool: Pool) -> None:
         )
 
 
-def evaluate(policy: Policy, evaluation: Evaluation, options: BrowserOptions) -> dict[str, Any]:
+def evaluate(
+    players: Sequence[tuple[str, Player]], evaluation: Evaluation, options: BrowserOptions
+) -> list[dict[str, Any]]:
+    agents = [name for name, player in players if isinstance(player, Agent)]
+    if agents and evaluation.driver == "page" and "driver" in evaluation.model_fields_set:
+        raise BadInput(f"{agents[0]} runs in Python, so the page driver cannot play it. Convert it to a policy.")
+    results = []
     with Pool(options, useful=evaluation.courses) as pool:
-        note_other_game(policy, pool)
-        arena = BrowserArena(pool, policy.game, evaluation.driver)
-        return score(arena, policy, evaluation, evaluation.first_course) | {"fingerprint": pool.fingerprint}
+        for name, player in players:
+            note_other_game(player, pool)
+            result = score(
+                BrowserArena(pool, player.game, evaluation.driver), player, evaluation, evaluation.first_course
+            )
+            results.append(
+                {"policy": name, **result, "game": player.game.model_dump(), "fingerprint": pool.fingerprint}
+            )
+    return results

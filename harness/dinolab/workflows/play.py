@@ -1,58 +1,90 @@
-"""Lets a policy loose on the untouched game."""
+"""Lets a policy, or a user's agent, loose on the untouched game."""
 
 import logging
 import time
 from collections.abc import Callable
 from typing import Any
 
+from pydantic import Field
+
 from dinolab.browser.chrome.options import BrowserOptions
-from dinolab.browser.chrome.session import has_display
-from dinolab.browser.display.untouched import Standing, untouched_game
+from dinolab.browser.display.untouched import AgentsGame, Standing, UntouchedGame, untouched_game
 from dinolab.errors import BrowserFault
-from dinolab.policy import Policy
+from dinolab.players import Player
+from dinolab.settings import Number, Section
+from dinolab.system.chrome import has_display
 
 _HEADLESS_SECONDS = 60
 _SECONDS_BETWEEN_LOOKS = 0.5
+# More late answers than this are no accident, once there have been enough to tell.
+_MOST_LATE_SHARE = 0.1
+_FEWEST_LATE = 5
 _log = logging.getLogger("dinolab")
 
 
+class Playing(Section):
+    seconds: Number | None = Field(None, ge=0.1, le=10_000_000)
+    headless: bool = False
+
+
+def _is_too_slow(standing: Standing) -> bool:
+    return standing.late >= max(_FEWEST_LATE, _MOST_LATE_SHARE * standing.decisions)
+
+
+def _warn_of_slowness(game: UntouchedGame, standing: Standing) -> None:
+    assert isinstance(game, AgentsGame)
+    _log.warning(
+        "The agent is too slow for this display: %d of %d answers came after the next frame. It takes %.1f ms a "
+        "decision, and a frame at %d Hz lasts %.1f ms. Make it faster, close other programs, or convert it to a "
+        "policy, which runs in the page.",
+        standing.late,
+        standing.decisions,
+        1000 * game.thinking_seconds / standing.decisions,
+        standing.hertz,
+        1000 / standing.hertz,
+    )
+
+
+def _result(game: UntouchedGame, standing: Standing, seconds: float) -> dict[str, Any]:
+    scores = standing.finished + ([] if standing.current is None else [standing.current])
+    result = {
+        "score": max(scores, default=0),
+        "crashes": len(standing.finished),
+        "seconds": round(seconds, 1),
+        "scores": scores,
+        "display_frames": standing.frames,
+        "hertz": standing.hertz,
+    }
+    if isinstance(game, AgentsGame):
+        result |= {"decisions": standing.decisions, "late": standing.late, "too_slow": _is_too_slow(standing)}
+    return result
+
+
 def play(
-    policy: Policy,
-    options: BrowserOptions,
-    seconds: float | None,
-    headless: bool,
-    announce: Callable[[dict[str, Any]], None],
-) -> None:
-    """Announces the scores however it ends: at the time limit, when the window closes, or on Ctrl-C."""
-    if not headless and not has_display():
+    player: Player, playing: Playing, options: BrowserOptions, on_interrupt: Callable[[dict[str, Any]], None]
+) -> dict[str, Any]:
+    """Ends at the time limit, or when the window closes. On Ctrl-C, `on_interrupt` gets the scores so far."""
+    headless = playing.headless or not has_display()
+    if headless and not playing.headless:
         _log.info("There is no display, so the game runs headless.")
-        headless = True
-    limit = seconds or (_HEADLESS_SECONDS if headless else float("inf"))
-    standing, elapsed = Standing([], 0, 0), 0.0
-    with untouched_game(options, policy, headless=headless) as game:
-        _log.info(
-            "Playing chrome://dino %s.", f"for {limit:g} seconds" if seconds or headless else "until you close it"
-        )
+    limit = playing.seconds or (_HEADLESS_SECONDS if headless else float("inf"))
+    standing, elapsed, warned = Standing([]), 0.0, False
+    with untouched_game(options, player, headless=headless) as game:
+        _log.info("Playing chrome://dino %s.", f"for {limit:g} s" if limit < float("inf") else "until you close it")
         started = time.monotonic()
         try:
             while elapsed < limit:
-                time.sleep(min(_SECONDS_BETWEEN_LOOKS, limit - elapsed))
-                known, standing = len(standing.finished), game.standing()
+                known, standing = len(standing.finished), game.play_for(min(_SECONDS_BETWEEN_LOOKS, limit - elapsed))
                 elapsed = time.monotonic() - started
                 for score in standing.finished[known:]:
                     _log.info("Crashed at %d. Restarting.", score)
+                if not warned and (warned := _is_too_slow(standing)):
+                    _warn_of_slowness(game, standing)
         except BrowserFault:
             # A window may be closed; a headless browser has no such excuse.
             if headless:
                 raise
-        finally:
-            scores = standing.finished + ([] if standing.current is None else [standing.current])
-            announce(
-                {
-                    "score": max(scores, default=0),
-                    "crashes": len(standing.finished),
-                    "seconds": round(elapsed, 1),
-                    "scores": scores,
-                    "display_frames": standing.frames,
-                }
-            )
+        except KeyboardInterrupt:
+            on_interrupt(_result(game, standing, elapsed))
+            raise
+    return _result(game, standing, elapsed)

@@ -9,8 +9,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, TextIO
 
-from threadpoolctl import threadpool_limits
-
 from dinolab import courses
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
@@ -19,11 +17,13 @@ from dinolab.errors import counted
 from dinolab.policy import Policy
 from dinolab.runs.checkpoint import Checkpoint
 from dinolab.runs.directory import RunDirectory
+from dinolab.runs.notebook import notebook_progress
 from dinolab.runs.progress import progress_display
 from dinolab.runs.tensorboard import require_tensorboard, tensorboard_log
 from dinolab.settings import Experiment
 from dinolab.system import shell
 from dinolab.training import experiments, learners, resuming
+from dinolab.training.blas import one_blas_thread
 from dinolab.training.host import Hosting, ProgressFeed, hosted, require_hostable
 from dinolab.training.interrupts import deferred_interrupts
 from dinolab.training.trainer import Observer, RunState, Trainer
@@ -41,6 +41,8 @@ class Session:
 
     browsers: BrowserOptions
     progress: TextIO | None = None
+    # Whether progress goes to the cell of a notebook.
+    notebook: bool = False
     windows: int = 0
     run_free: bool = False
     # Whether windows stay open, showing the champion, when training is over.
@@ -102,14 +104,14 @@ def _carry_out(
 
     from dinolab.runs.report import write_report
 
-    # Threads gain nothing on matrices this small, and could change the order of a sum.
-    stack.enter_context(threadpool_limits(1))
+    stack.enter_context(one_blas_thread())
     arena = BrowserArena(pool, experiment.game, experiment.driver)
     learner = learners.create(experiment, arena, (checkpoint and checkpoint.learner) or None)
     state = RunState(**checkpoint.run) if checkpoint else RunState({}, pool.fingerprint)
     _note_versions(state, pool)
     spent = time.monotonic() - started
-    feed = stack.enter_context(hosted(pool, session.hosting)) if session.hosting else None
+    resumed = open_run() if checkpoint else None
+    feed = stack.enter_context(hosted(pool, session.hosting, resumed)) if session.hosting else None
     trainer = Trainer(experiment, open_run(), arena, learner, state, spent)
     if checkpoint:
         resuming.mend(trainer)
@@ -117,6 +119,8 @@ def _carry_out(
         # From here on, a run without a checkpoint has lost it.
         trainer.checkpoint()
     run = trainer.run
+    if feed:
+        feed.begin(run)
     browsers = counted(pool.size, "browser")
     _log.info("Training %s with seed %d in %s, into %s", experiment.name, experiment.seed, browsers, run.path)
     again = experiments.resume_command(experiment.learner, run.path, session.program)
@@ -129,6 +133,8 @@ def _carry_out(
             _log.info("Stopped. The champion so far is %s", run.champion)
         _log.info("To go on: %s", again)
         raise
+    if feed:
+        feed.finish(summary)
     pool.close()
     run.write_summary(summary)
     if run.metrics.exists() and run.metrics.stat().st_size:
@@ -160,6 +166,9 @@ def _train(trainer: Trainer, pool: Pool, session: Session, feed: ProgressFeed | 
         if session.progress:
             display = progress_display(session.progress, trainer.learner.step_name, len(trainer.experiment.gate))
             observers.append(stack.enter_context(display))
+        if session.notebook:
+            cell = notebook_progress(trainer.learner.step_name, len(trainer.experiment.gate))
+            observers.append(stack.enter_context(cell))
         if session.tensorboard:
             observers.append(
                 stack.enter_context(tensorboard_log(trainer.run.path / "tensorboard", trainer.state.step + 1))

@@ -3,6 +3,7 @@
 import base64
 import io
 import time
+import weakref
 from contextlib import suppress
 
 import numpy as np
@@ -10,9 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from dinolab.browser.chrome.options import BrowserOptions
-from dinolab.browser.chrome.session import has_display
 from dinolab.browser.display.windows import open_window
 from dinolab.errors import BadInput, BrowserFault
+from dinolab.system.chrome import has_display
 
 _PAGE = (
     'data:text/html,<title>DinoLab-v0</title><body style="margin:0"><img style="width:100vw;image-rendering:pixelated">'
@@ -24,6 +25,7 @@ class Screen:
         if not has_display():
             raise BadInput('render_mode="human" needs a display, and there is none. Use render_mode="rgb_array".')
         self._chrome = open_window(options, _PAGE, (1200, 340))
+        self.close = weakref.finalize(self, self._chrome.close)
         self._shown_at = self._game_time = 0.0
 
     def show(self, picture: NDArray[np.uint8], milliseconds: float) -> None:
@@ -36,6 +38,3 @@ class Screen:
         with suppress(BrowserFault):
             script = "document.images[0].src = 'data:image/png;base64,' + arguments[0]"
             self._chrome.run(script, base64.b64encode(png.getvalue()).decode())
-
-    def close(self) -> None:
-        self._chrome.close()

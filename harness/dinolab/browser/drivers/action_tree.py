@@ -1,5 +1,7 @@
 """Steps one game through the tree of action sequences that the page sends, and asks for the next tree at its end."""
 
+from typing import Any
+
 from dinolab.arena import View
 from dinolab.browser.drivers.games import BrowserGames
 from dinolab.constants import CRASHED, RESTART
@@ -7,32 +9,39 @@ from dinolab.constants import CRASHED, RESTART
 DEPTH = 4
 
 
-class ActionTreeGame:
-    def __init__(self, games: BrowserGames) -> None:
-        self._games = games
-        self._taken = b""
-        self._row = 0
-        self.view = self._present()
+class ActionTreeGame(BrowserGames):
+    # The actions that the page has yet to hear of, and the row of the tree that they lead to.
+    _taken = b""
+    _row = 0
 
     def step_codes(self, codes: bytes, new_courses: bytes = b"") -> View:
         if codes[0] == RESTART:
-            self._send(codes, new_courses)
-        else:
-            if len(self._taken) == DEPTH:
-                self._send(self._taken)
-            self._taken += codes
-            self._row = 3 * self._row + 1 + codes[0]
-            # The tree's course ran on past this crash, for the sequences that avoid it.
-            if self._games.view.facts["state"][self._row] == CRASHED:
-                self._send(self._taken)
-        self.view = self._present()
+            self._taken = b""
+            return super().step_codes(codes, new_courses)
+        if len(self._taken) == DEPTH:
+            self._catch_up()
+        self._taken += codes
+        self._go_to(3 * self._row + 1 + codes[0])
+        # The tree's course ran on past this crash, for the sequences that avoid it.
+        if self._tree.facts["state"][self._row] == CRASHED:
+            self._catch_up()
         return self.view
 
-    def _send(self, codes: bytes, new_courses: bytes = b"") -> None:
-        self._games.step_codes(codes, new_courses)
-        self._taken, self._row = b"", 0
+    def save(self) -> list[Any]:
+        self._catch_up()
+        return super().save()
 
-    def _present(self) -> View:
-        observations, facts = self._games.view
-        row = slice(self._row, self._row + 1)
-        return View(observations[row].copy(), {name: column[row] for name, column in facts.items()})
+    def _catch_up(self) -> None:
+        taken, self._taken = self._taken, b""
+        if taken:
+            super().step_codes(taken)
+
+    def _take(self, view: View) -> View:
+        self._tree = view
+        self._go_to(0)
+        return self.view
+
+    def _go_to(self, row: int) -> None:
+        observations, facts = self._tree
+        self._row, only = row, slice(row, row + 1)
+        self.view = View(observations[only].copy(), {name: column[only] for name, column in facts.items()})

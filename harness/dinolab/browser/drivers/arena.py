@@ -19,7 +19,9 @@ from dinolab.demonstrations import Episode, join
 from dinolab.errors import BrowserFault
 from dinolab.nn import formats
 from dinolab.nn.formats import Network
+from dinolab.players import Player
 from dinolab.settings import Driver, GameSettings
+from dinolab.user_agents.agent import Agent
 
 # Jobs small enough to even out among the workers, and to fit the page's caches and a volunteer's messages.
 _MOST_JOBS_A_WORKER = 4
@@ -118,7 +120,27 @@ class BrowserArena:
             self.pool.scheduler.drop(worker, BrowserFault("Its scores differ from the host's."))
         return liars
 
-    def demonstrate(self, network: Network, game: GameSettings, course: int, cap: int, milliseconds: float) -> Episode:
+    def score(self, player: Player, courses: Sequence[int], cap: int, game: GameSettings) -> Outcomes:
+        """One player's outcomes, from our own browsers."""
+        if isinstance(player, Agent):
+            from dinolab.browser.drivers import agent_driver
+
+            return agent_driver.play(self.pool, player, game, courses, cap)
+        return self.play([player.network], courses, cap, game=game, confirm=True)[0]
+
+    def network_of(self, player: Network | Agent, course: int, cap: int) -> Network:
+        """What plays this course in the page as the player does."""
+        if not isinstance(player, Agent):
+            return player
+        from dinolab.browser.drivers import agent_driver
+
+        return agent_driver.record(self.pool, player, course, cap)
+
+    def demonstrate(
+        self, teacher: Network | Agent, game: GameSettings, course: int, cap: int, milliseconds: float
+    ) -> Episode:
+        network = self.network_of(teacher, course, cap)
+
         def record(worker: Worker, wanted: Callable[[], bool]) -> list[Episode]:
             message = request(
                 "demonstrate",

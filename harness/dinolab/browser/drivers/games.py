@@ -35,19 +35,21 @@ _in_use: weakref.WeakValueDictionary[int, "BrowserGames"] = weakref.WeakValueDic
 class BrowserGames:
     """After a fault, the games are opened again from the last snapshot and the moves since are replayed."""
 
-    def __init__(self, pool: Pool, spec: GamesSpec, courses: Sequence[int], browsers: int) -> None:
+    def __init__(
+        self, pool: Pool, spec: GamesSpec, courses: Sequence[int], browsers: int, saved: list[Any] | None = None
+    ) -> None:
         self.spec = spec
         self._slot = next(_slot_numbers)
         _in_use[self._slot] = self
         self._pool = pool
         self._browsers = min(browsers, len(courses))
         self._courses = list(courses)
-        self._snapshot: list[Any] | None = None
+        self._snapshot = saved
         self._snapshot_due = time.monotonic() + _SNAPSHOT_SECONDS
         self._moves: list[Move] = []
         self._shares: list[tuple[Worker, slice]] = []
         self._spin = pool.launcher.capacity > self._browsers and not pool.launcher.options.remote
-        self.view = self._report()
+        self._report()
 
     def step(self, actions: NDArray[Any], restarts: NDArray[np.bool_], courses: NDArray[np.int64]) -> View:
         codes = actions.astype(np.uint8)
@@ -104,17 +106,21 @@ class BrowserGames:
 
     def restore(self, saved: list[Any]) -> None:
         self._snapshot, self._moves, self._shares = saved, [], []
-        self.view = self._report()
+        self._report()
 
-    def _report(self) -> View:
-        return self.spec.decode(self._ask_all("report_games"))
+    def _report(self) -> None:
+        self._take(self.spec.decode(self._ask_all("report_games")))
+
+    def _take(self, view: View) -> View:
+        self.view = view
+        return view
 
     def _make(self, move: Move) -> View:
         if time.monotonic() > self._snapshot_due:
             self.save()
-        self.view = self.spec.decode(self._surely(move))
+        answers = self._surely(move)
         self._moves.append(move)
-        return self.view
+        return self._take(self.spec.decode(answers))
 
     def _ask_all(self, do: str) -> list[Any]:
         return self._surely(lambda _: request(do, slot=self._slot))

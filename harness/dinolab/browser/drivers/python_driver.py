@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from dinolab.browser.transport.protocol import GamesSpec, shares
 from dinolab.browser.workers.pool import Pool
 from dinolab.constants import IDLE, RUNNING, WAIT
 from dinolab.nn.actors import Actor, new_actor
+from dinolab.nn.dense import Array
 from dinolab.nn.formats import Network
 from dinolab.settings import GameSettings
 
@@ -20,6 +21,11 @@ _FRAMES_AHEAD = 32
 MOST_EPISODES_AT_ONCE = 8192
 # A network holds a value for every node and every decision of a window.
 _MOST_ROWS = 32_768
+
+
+class Follower(Protocol):
+    def follow(self, windows: Array, running: Array, games: Array, held: Array) -> Array:
+        """As `Actor.follow`."""
 
 
 def play(pool: Pool, game: GameSettings, networks: Sequence[Network], courses: Sequence[int], cap: int) -> Outcomes:
@@ -35,7 +41,7 @@ def play(pool: Pool, game: GameSettings, networks: Sequence[Network], courses: S
 def play_actors(
     pool: Pool,
     game: GameSettings,
-    actors: Sequence[Actor],
+    actors: Sequence[Follower],
     courses: Sequence[int],
     cap: int,
     *,

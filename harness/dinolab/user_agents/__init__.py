@@ -1,0 +1,1 @@
+"""Users' own agents: functions, classes and models that run in Python."""

@@ -1,0 +1,84 @@
+"""Legal work is never taken for a frozen browser, and callers do not get in each other's way."""
+
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from websockets.frames import Frame, Opcode
+
+from dinolab.browser.chrome.options import BrowserOptions
+from dinolab.browser.drivers.arena import BrowserArena
+from dinolab.browser.transport import websocket
+from dinolab.browser.transport.protocol import request
+from dinolab.browser.workers.pool import Pool
+from dinolab.browser.workers.worker import PageError
+from dinolab.nn.baselines import IDLE, RANDOM, SCRIPTED
+from dinolab.nn.dense import Layers
+from dinolab.settings import GameSettings
+
+NOBODY = np.zeros(2, bool), np.zeros(0, np.int64)
+
+
+def test_a_page_that_computes_in_silence_is_waited_for(monkeypatch):
+    monkeypatch.setattr(websocket, "SILENCE_SECONDS", 2)
+    message = request("run_reference", game=GameSettings().model_dump(), course=0, network=IDLE, milliseconds=3500)
+    with Pool(BrowserOptions(workers=1)) as pool:
+        assert pool.map([lambda worker, _: worker.ask(message)])[0].value["updates"] > 0
+        assert pool.replaced == 0
+
+
+def test_a_large_network_plays_and_teaches_in_slices(arena):
+    layers = Layers.stacked([11, 990, 990, 2], np.float64)
+    layers.vector[:] = 0.001
+    layers.biases[-1][:] = -9
+    large = {"kind": "dense", "activation": "relu", "head": "values", "history": 0, "scaling": None}
+    large["layers"] = layers.to_data()
+    (outcome,) = arena.play([IDLE], [0], 100)[0]
+    assert arena.play([large], [0], 100)[0, 0] == outcome
+    episode, quick = (arena.demonstrate(network, arena.game, 0, 100, 1e6) for network in (large, IDLE))
+    assert episode == quick and episode.end == "crash"
+
+
+def test_a_script_error_is_reported_at_once_and_costs_no_browser(arena):
+    workers = arena.pool.lease(2)
+    with pytest.raises(PageError, match="TypeError"):
+        arena.play([IDLE], [0], 100, game=arena.game.model_construct(observation="unheard of"))
+    with pytest.raises(PageError, match="TypeError"):
+        arena.open_games([1, 2], 100, ["no such fact"], self_playing=True)
+    assert arena.play([IDLE], [0], 100)["score"] > 30 and arena.pool.lease(2) == workers
+
+
+def test_two_sets_of_games_are_open_at_once(arena):
+    first = arena.open_games([1, 2], 100, ["frames"])
+    first.step(np.ones(2), *NOBODY)
+    second = arena.open_games([3, 4, 5], 100, ["score"])
+    assert len(second.view.observations) == 3
+    view = first.step(np.ones(2), *NOBODY)
+    assert (view.facts["frames"] >= 2).all() and (view.observations[:, 2] > 0).all()
+
+
+@pytest.mark.parametrize("driver", ["page", "python"])
+def test_threads_share_an_arena(pool, driver):
+    def play(first):
+        return BrowserArena(pool, GameSettings(), driver).play([SCRIPTED, RANDOM], range(first, first + 6), 200)
+
+    with ThreadPoolExecutor(4) as threads:
+        together = list(threads.map(play, range(8), timeout=60))
+    assert np.array_equal(together, [play(first) for first in range(8)])
+
+
+def test_pings_and_pongs_do_not_drop_a_connection():
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()) as page:
+        link = websocket.WebSocket(listener.accept()[0], None)
+
+        def send(opcode, data):
+            page.sendall(Frame(opcode, data).serialize(mask=True))
+
+        send(Opcode.PING, b"there?"), send(Opcode.PONG, b"")
+        assert not link.has_news(1)
+        assert page.recv(100) == Frame(Opcode.PONG, b"there?").serialize(mask=False)
+        threading.Timer(0.05, send, (Opcode.TEXT, b"still here")).start()
+        assert link.receive() == "still here"
+        link.close()

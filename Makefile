@@ -43,7 +43,7 @@ test: setup
 lint: setup node_modules/.package-lock.json
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
-	.venv/bin/mypy
+	for system in linux darwin win32; do .venv/bin/mypy --platform $$system --cache-dir .mypy_cache/$$system || exit; done
 	npx eslint .
 
 node_modules/.package-lock.json: package.json

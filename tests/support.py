@@ -19,6 +19,8 @@ from dinolab.workflows import train as training
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "dinolab"]
+# Multiplies every wait, for slow machines.
+_PATIENCE = float(os.environ.get("TEST_PATIENCE", 1))
 
 # No network passes the second stage at this speed, so a run goes on to its budget.
 _SHORT = [
@@ -49,6 +51,9 @@ def sets(assignments):
     return [word for assignment in assignments for word in ("--set", assignment)]
 
 
+ENDLESS = ["train", "neat", "--out", "run", "--workers", 1, *sets([*QUICK["neat"], "budget.steps=100000"])]
+
+
 def session(**browsers):
     return training.Session(BrowserOptions(**{"workers": 1} | browsers))
 
@@ -67,7 +72,11 @@ def course_of(run):
 
 def dinolab(*arguments, status=0, **environment):
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=180, env=os.environ | environment
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=180 * _PATIENCE,
+        env=os.environ | environment,
     )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
@@ -79,7 +88,7 @@ def dinolab_json(*arguments, **keywords):
 
 
 def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + seconds * _PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.02)
@@ -93,6 +102,11 @@ def alive(processes):
             if process.status() != psutil.STATUS_ZOMBIE:
                 living.append(process)
     return living
+
+
+def member_of(family, word):
+    """The first living process with this word in its command."""
+    return next(process for process in alive(family) if word in " ".join(process.cmdline()))
 
 
 def parts_of(driver_pid):
@@ -127,7 +141,7 @@ class Running(psutil.Popen):
         return self.expect(r"http://127\.0\.0\.1:\d+/\S+")
 
     def finish(self, status=0):
-        assert self.wait(120) == status, self.text
+        assert self.wait(120 * _PATIENCE) == status, self.text
         self.reader.join(10)
         assert "Traceback" not in self.text
         return self.text

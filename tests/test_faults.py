@@ -27,10 +27,22 @@ from dinolab.policy import Policy
 from dinolab.settings import GameSettings
 from dinolab.training import interrupts
 from dinolab.workflows.train import resume
-from support import QUICK, alive, course_of, dinolab, eventually, parts_of, running, session, sets, train
+from support import (
+    ENDLESS,
+    QUICK,
+    alive,
+    course_of,
+    dinolab,
+    eventually,
+    member_of,
+    parts_of,
+    running,
+    session,
+    sets,
+    train,
+)
 
 LONGER = [*QUICK["neat"], "budget.steps=40"]
-ENDLESS = ["train", "neat", "--out", "run", "--workers", 1, *sets([*QUICK["neat"], "budget.steps=100000"])]
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +50,6 @@ def undisturbed(tmp_path_factory):
     path = tmp_path_factory.mktemp("runs") / "whole"
     train("neat", path, *LONGER)
     return course_of(path)
-
-
-def guard_of(process):
-    (found,) = (child for child in process.children() if "guard_process" in " ".join(child.cmdline()))
-    return found
 
 
 def strike(worker, part, number):
@@ -147,7 +154,7 @@ def test_what_dead_harnesses_left_is_swept_and_live_ones_are_kept(tmp_path, monk
     with running(*ENDLESS, TMPDIR=str(tmp_path)) as process:
         process.expect("generation 1 ")
         family = process.children(recursive=True)
-        guard_of(process).kill()
+        member_of(family, "guard_process").kill()
     assert alive(family)
     with closing(guard.Guard()) as live:
         guard.sweep()
@@ -161,7 +168,7 @@ def test_a_run_ends_and_cleans_up_without_its_guard(tmp_path, number):
     with running(*ENDLESS, TMPDIR=str(tmp_path)) as process:
         process.expect("generation 1 ")
         family = process.children(recursive=True)
-        guard_of(process).send_signal(signal.Signals[number])
+        member_of(family, "guard_process").send_signal(signal.Signals[number])
         process.send_signal(signal.SIGINT)
         process.finish(130)
     eventually(lambda: not alive(family), 5)

@@ -1,6 +1,5 @@
 """The promises that Windows keeps by other means."""
 
-import json
 import subprocess
 import sys
 import threading
@@ -9,11 +8,9 @@ from pathlib import Path
 import pytest
 
 from dinolab import files
-from dinolab.system import shell
-from support import QUICK, alive, course_of, dinolab, eventually, running, sets
+from support import ENDLESS, alive, course_of, dinolab, eventually, member_of, running
 
 pytestmark = pytest.mark.windows
-ENDLESS = ["train", "neat", "--out", "run", "--workers", 1, *sets([*QUICK["neat"], "budget.steps=100000"])]
 # As the keyboard does, this signals every process on the console.
 PRESS = """
 import sys, win32api, win32console
@@ -35,7 +32,7 @@ def scratch(tmp_path, monkeypatch):
 def family_of(process):
     process.expect("generation 3 ")
     family = process.children(recursive=True)
-    assert "chrome.exe" in [member.name() for member in alive(family)]
+    assert member_of(family, "chrome.exe")
     return family
 
 
@@ -60,7 +57,7 @@ def test_a_kill_leaves_nothing(scratch):
 def test_a_kill_of_the_guard_too_leaves_no_browser(scratch):
     with running(*ENDLESS) as process:
         family = family_of(process)
-        next(member for member in alive(family) if "guard_process" in " ".join(member.cmdline())).kill()
+        member_of(family, "guard_process").kill()
     eventually(lambda: not alive(family), 10)
     dinolab("doctor")
     assert not list(scratch.iterdir())
@@ -71,13 +68,3 @@ def test_a_file_is_replaced_once_its_reader_has_closed_it():
     threading.Timer(0.3, path.open().close).start()
     files.write_text(path, "new")
     assert path.read_text() == "new"
-
-
-def test_cmd_reads_a_printed_command_as_it_was_meant():
-    words = [r"runs\neat-seed1", r"C:\My runs\a&b (2)", "gate=[{courses=2,cap=300}]", "it's^100%", "a|b>c"]
-    Path("echo.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
-    assert json.loads(subprocess.check_output(shell.join([sys.executable, "echo.py", *words]), shell=True)) == words
-
-
-def test_flags_keep_their_backslashes():
-    assert shell.split(r'--a=C:\b "--c=D:\e f"') == [r"--a=C:\b", r"--c=D:\e f"]

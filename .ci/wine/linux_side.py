@@ -20,6 +20,7 @@ from dinolab.system.chrome import FLAGS
 from support import ROOT, train
 
 HERE = Path(__file__).parent
+PYTEST = ["-m", "pytest", "-p", "no:cacheprovider"]
 ABOUT_WINDOWS = ["tests/test_windows.py", ".ci/wine/test_against_linux.py"]
 
 
@@ -40,11 +41,11 @@ class Lender(socketserver.StreamRequestHandler):
             self.rfile.read()
 
 
-def pytest(python, arguments, **environment):
+def wine(python, *arguments, **environment):
     folders = ";".join(f"Z:{folder}" for folder in (ROOT / "harness", ROOT / "tests", HERE))
     # Windows Python under Wine needs pipes for all three streams.
     with subprocess.Popen(
-        ["wine", python, "-u", "-m", "pytest", "-p", "no:cacheprovider", *arguments],
+        ["wine", python, "-u", *arguments],
         env=os.environ | {"PYTHONPATH": folders} | environment,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -56,6 +57,8 @@ def pytest(python, arguments, **environment):
 
 
 def main(python, *arguments):
+    # Its first import lists the fonts, which takes longer than a test waits.
+    wine(python, "-c", "import matplotlib.font_manager")
     lender = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Lender)
     lender.daemon_threads = True
     threading.Thread(target=lender.serve_forever, daemon=True).start()
@@ -63,8 +66,8 @@ def main(python, *arguments):
     with tempfile.TemporaryDirectory() as folder, driver_port() as port:
         train("neat", Path(folder, "run"), *SETTINGS)
         os.environ |= {"LINUX_RUN": f"Z:{folder}/run", "LINUX_DRIVER": f"http://127.0.0.1:{port}"}
-        status = pytest(python, arguments or ABOUT_WINDOWS, LINUX_FLAGS=" ".join(FLAGS))
-    return status if arguments else pytest(python, ["-p", "no_browser"], DINOLAB_CHROME=MISSING) or status
+        status = wine(python, *PYTEST, *(arguments or ABOUT_WINDOWS), LINUX_FLAGS=" ".join(FLAGS))
+    return status if arguments else wine(python, *PYTEST, "-p", "no_browser", DINOLAB_CHROME=MISSING) or status
 
 
 if __name__ == "__main__":

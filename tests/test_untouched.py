@@ -38,7 +38,9 @@ def test_a_recording_of_the_untouched_game_replays_on_the_fast_path(pool):
     page = pool.lease(1)[0].chrome
     for updates_a_frame, game in zip([2, 1], recording["games"], strict=True):
         replayed = call(page, "replay", game, updates_a_frame == 2)
-        assert replayed == {"states": [frame["state"] for frame in game["frames"]], "crashed": True, "unusedDraws": 0}
+        for number, (ours, frame) in enumerate(zip(replayed["states"], game["frames"], strict=True)):
+            assert ours == frame["state"], game["frames"][max(0, number - 1) : number + 1]
+        assert (replayed["crashed"], replayed["unusedDraws"]) == (True, 0)
         assert {len(frame["times"]) for frame in game["frames"][:-1]} == {updates_a_frame}
         assert len(game["frames"]) > 100 and len(game["draws"]) >= 3
     # A style's animation ends the intro, so it lasts a frame or two more or less than ours.

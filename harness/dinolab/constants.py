@@ -14,3 +14,6 @@ OBSTACLES: list[str] = ["nothing", *_SHARED["obstacles"].values()]
 FULL_PICTURE: tuple[int, int] = _SHARED["picture"]["width"], _SHARED["picture"]["height"]
 INPUT_NAMES: dict[str, list[str]] = _SHARED["inputs"]
 PALETTE: list[str] = _SHARED["palette"]
+
+# The attribute of an observation space that says, as plain data, what its environment plays and shows.
+LEARNT_ON = "dinolab_game"

@@ -1,5 +1,6 @@
 """One function for each command. Each imports only the workflow that it needs."""
 
+import logging
 import sys
 from argparse import Namespace
 from collections.abc import Callable
@@ -190,6 +191,7 @@ def _bench(arguments: Namespace, out: Output) -> None:
         return output.columns([[name, f"{rate:>12,}", ratios.get(name, "")] for name, rate in rates.items()])
 
     print("Measuring frames a second. Leave the machine alone meanwhile.", file=out.stream, flush=True)
+    out.setLevel(logging.WARNING)
     out.result(bench(_browsers(arguments), quick=arguments.quick), describe)
 
 

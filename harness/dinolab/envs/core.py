@@ -20,11 +20,12 @@ from dinolab.browser.drivers.action_tree import DEPTH, ActionTreeGame
 from dinolab.browser.drivers.games import BrowserGames
 from dinolab.browser.transport.protocol import GamesSpec
 from dinolab.browser.workers.pool import Pool
+from dinolab.constants import LEARNT_ON
 from dinolab.envs.frame_rate import FrameRate
 from dinolab.errors import BadInput
 from dinolab.rewards import REWARDS, RewardName
 from dinolab.settings import MOST_GAMES, Cap, Whole, checked
-from dinolab.user_agents.settings import LEARNT_ON, AgentSettings
+from dinolab.user_agents.settings import AgentSettings
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": 60}
 _BOUND = 12

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dinolab.constants import DUCK, IDLE, JUMP
+from dinolab.constants import DUCK, IDLE, JUMP, LEARNT_ON
 from dinolab.errors import BadInput
 from dinolab.settings import GameSettings, checked, without_aliases
 from dinolab.user_agents.frame_stack import FrameStack
-from dinolab.user_agents.settings import LEARNT_ON, AgentSettings
+from dinolab.user_agents.settings import AgentSettings
 
 Array = NDArray[Any]
 Decide = Callable[[Array], Any]

@@ -8,8 +8,6 @@ from dinolab.settings import GameSettings, Whole
 
 # The keys that describe a player. The others describe the game that it plays.
 VIEW_KEYS = ("observation", "decision_interval", "pixels", "frame_stack")
-# The attribute of an observation space that holds these settings, as plain data.
-LEARNT_ON = "dinolab_game"
 _DEFAULT_PICTURE = (150, 38)
 
 Width = Annotated[Whole, Field(ge=1, le=1200)]

@@ -3,9 +3,12 @@
 import copy
 import itertools
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -16,13 +19,19 @@ from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.transport.protocol import request
 from dinolab.browser.workers.pool import Pool
+from dinolab.constants import DUCK, JUMP
 from dinolab.nn.formats import Graph
+from dinolab.runs.directory import RunDirectory
 from dinolab.settings import GameSettings
+from dinolab.training import experiments
+from dinolab.workflows import train
 
 # Does a little work, and returns how many frames that was.
 Work = Callable[[], int]
+VectorEnv = gymnasium.vector.VectorEnv[Any, Any, Any]
 
 BASELINE_OF = {
+    "training": "runner_update",
     "rollout": "runner_update",
     "rollout_two_workers": "rollout",
     "env": "webdriver_per_frame",
@@ -32,11 +41,14 @@ BASELINE_OF = {
 _FLOCK = 150
 _CAP = 4000
 _COURSES = 16
+# No preset was tuned on these.
+_SEEDS = (9001, 9002, 9003, 9004, 9005)
+_PIXEL_STEPS = 6000
 _GAME = GameSettings(timing="exact")
 
 
 def _relatives(champion: Graph) -> list[Graph]:
-    """Distinct networks that all survive, as late in a run."""
+    """The best case: networks so alike that all survive, mostly in one pose and with their decisions cached."""
     rng = np.random.default_rng(0)
     networks = [copy.deepcopy(champion) for _ in range(_FLOCK)]
     for node in (node for network in networks for node in network["nodes"]):
@@ -68,23 +80,54 @@ def _rollout(pool: Pool, networks: list[Graph]) -> Work:
     return lambda: int(arena.play(networks, range(first := next(firsts), first + _COURSES), _CAP)["frames"].sum())
 
 
-def _env(env: gymnasium.Env[object, object]) -> Work:
-    env.reset(seed=0)
-    actions = itertools.cycle(np.random.default_rng(0).integers(3, size=1000).tolist())
+def _skilled(observations: np.ndarray) -> Any:
+    """A rule that survives for minutes. Random actions would measure little but the empty start of a course."""
+    speed, _, _, left, right, _, bottom, *_ = observations.T
+    return DUCK * (bottom > 0.2) + JUMP * ((bottom <= 0.2) & (left + right < 0.2 + 0.9 * speed))
+
+
+def _env(env: gymnasium.Env[Any, Any]) -> Work:
+    observation, _ = env.reset(seed=0)
 
     def work() -> int:
-        *_, terminated, truncated, _ = env.step(next(actions))
+        nonlocal observation
+        observation, _, terminated, truncated, _ = env.step(_skilled(observation))
         if terminated or truncated:
-            env.reset()
+            observation, _ = env.reset()
         return 1
 
     return work
 
 
-def _vector_env(env: gymnasium.vector.VectorEnv[object, object, np.ndarray]) -> Work:
-    env.reset(seed=0)
-    actions = itertools.cycle(np.random.default_rng(0).integers(3, size=(101, env.num_envs)))
-    return lambda: len(env.step(next(actions))[1])
+def _skilled_steps(env: VectorEnv) -> Iterator[Any]:
+    """Plays on, and yields the actions of each step."""
+    observations, _ = env.reset(seed=0)
+    while True:
+        actions = _skilled(observations)
+        observations = env.step(actions)[0]
+        yield actions
+
+
+def _same_steps(env: VectorEnv, steps: list[Any]) -> Iterator[Any]:
+    """The rule cannot read pictures, so its play is repeated."""
+    while True:
+        env.reset(seed=0)
+        for actions in steps:
+            env.step(actions)
+            yield actions
+
+
+def _stepping(steps: Iterator[Any]) -> Work:
+    return lambda: len(next(steps))
+
+
+def _training(options: BrowserOptions, seed: int, steps: int | None) -> float:
+    """The frames a second of a default run in one browser, breeding and the gate included, from its first step on."""
+    experiment = experiments.load("neat", {"seed": seed, "budget": {"steps": steps}, "test": {"courses": 1}})
+    with tempfile.TemporaryDirectory() as folder:
+        train.train(experiment, train.Session(options.model_copy(update={"workers": 1})), Path(folder))
+        first, *_, last = RunDirectory(Path(folder)).read_metrics()
+    return (last["frames"] - first["frames"]) / (last["seconds"] - first["seconds"])
 
 
 def _rate(work: Work, seconds: float) -> float:
@@ -115,17 +158,18 @@ def _works(options: BrowserOptions, stack: ExitStack, extras: dict[str, float]) 
     extras["added_worker_megabytes"] = round((sizes[1] - sizes[0]) / 2)
     browser = options.model_dump(exclude={"workers"})
     yield "env", _env(stack.enter_context(gymnasium.make("DinoLab-v0", **browser)))
-    yield "vector_env", _vector_env(stack.enter_context(closing(gymnasium.make_vec("DinoLab-v0", 1024, **browser))))
-    yield (
-        "pixels",
-        _vector_env(
-            stack.enter_context(closing(gymnasium.make_vec("DinoLab-v0", 64, observation="pixels", **browser)))
-        ),
-    )
+
+    def many(count: int, **keywords: Any) -> closing[VectorEnv]:
+        return closing(gymnasium.make_vec("DinoLab-v0", count, **browser, **keywords))
+
+    yield "vector_env", _stepping(_skilled_steps(stack.enter_context(many(1024))))
+    with many(64) as states:
+        steps = list(itertools.islice(_skilled_steps(states), _PIXEL_STEPS))
+    yield "pixels", _stepping(_same_steps(stack.enter_context(many(64, observation="pixels")), steps))
 
 
 def bench(options: BrowserOptions, *, quick: bool) -> dict[str, float]:
-    """Each rate is the median of several turns. Taking turns spreads a busy moment over all of them."""
+    """Each rate is the median of several turns, or runs. Taking turns spreads a busy moment over all of them."""
     turns, seconds = (3, 0.3) if quick else (7, 1.0)
     extras: dict[str, float] = {}
     works = {}
@@ -134,4 +178,6 @@ def bench(options: BrowserOptions, *, quick: bool) -> dict[str, float]:
             _rate(work, 0.5)
             works[name] = work
         rates = [{name: _rate(work, seconds) for name, work in works.items()} for _ in range(turns)]
-    return {name: round(statistics.median(turn[name] for turn in rates)) for name in works} | extras
+    runs = [_training(options, _SEEDS[0], 8)] if quick else [_training(options, seed, None) for seed in _SEEDS]
+    medians = {name: round(statistics.median(turn[name] for turn in rates)) for name in works}
+    return {"training": round(statistics.median(runs))} | medians | extras

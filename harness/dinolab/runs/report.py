@@ -75,7 +75,7 @@ def _overview(experiments: list[Group], pens: dict[str, Pen]) -> Markup:
 
 
 def _line(run: Run, pen: Pen, across: str, key: str) -> Line:
-    rows = [row for row in run.metrics if row.get(key) is not None and math.isfinite(row[key])]
+    rows = [row for row in run.metrics if isinstance(row.get(key), int | float) and math.isfinite(row[key])]
     return Line(pen, [row[across] for row in rows], [row[key] for row in rows])
 
 

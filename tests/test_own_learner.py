@@ -80,6 +80,21 @@ def test_a_settings_file_cannot_name_code_as_its_teacher():
         experiments.load("mine.toml")
 
 
+def test_a_teacher_that_is_code_plays_the_students_game_and_only_when_named(arena):
+    Path("rule.py").write_text("def duck(observation):\n    return 2 if len(observation) == 5 else 0")
+    changes = {"game": {"observation": "nearest"}, "imitation": {"minutes": 0.1}}
+    for teacher in ("rule.py:duck", user_code.load("rule.py:duck")):
+        experiment = experiments.load("imitation", experiments.merged(changes, {"imitation": {"teacher": teacher}}))
+        arena.game = experiment.game
+        saved = learners.create(experiment, arena).save()
+        assert set(saved["actions"]) == {2} and saved["observations"].shape[1] == 5
+        stored = experiments.build(experiments.to_table(experiment), "run/config.toml")
+        assert "duck" in stored.imitation.teacher
+        assert set(learners.create(stored, arena, saved).save()["actions"]) == {2}
+        with pytest.raises(BadInput, match="only `train` can be given"):
+            learners.create(stored, arena)
+
+
 def test_an_entry_point_and_a_class_are_learners(arena, tmp_path):
     Path("mine-1.dist-info").mkdir()
     Path("mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1")

@@ -163,7 +163,7 @@ def test_imitation_learns_from_a_teachers_files():
 
 def test_a_diverging_network_stops_the_run_and_keeps_the_champion():
     with pytest.raises(DinolabError, match=r"(the loss|a weight) is not finite"):
-        train("dqn", "run", *QUICK["dqn"], "dqn={optimizer='sgd',learning_rate=1e9,warmup=10000}")
+        train("dqn", "run", *QUICK["dqn"], "dqn={optimizer='sgd',learning_rate=1e9,warmup=2000}")
     assert Policy.load(Path("run/champion.json")).origin["step"] == 1
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from dinolab.constants import INPUT_NAMES as INPUT_NAMES
+from dinolab.constants import INPUT_NAMES
 from dinolab.errors import BadInput, suggest
 
 MOST_POPULATION = 20_000

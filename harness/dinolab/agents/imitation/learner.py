@@ -33,11 +33,10 @@ class Learner:
         self.settings = own = settings.imitation
         self.arena = arena
         self.courses = courses.training(settings.seed, _WATCHED_COURSES, 0)
-        dataset = (
-            Dataset(*map(saved.__getitem__, Dataset._fields))
-            if saved
-            else Dataset.of(gather(arena, own, settings.seed))
-        )
+        if saved:
+            dataset = Dataset(*map(saved.__getitem__, Dataset._fields))
+        else:
+            dataset = Dataset.of(gather(arena, own, settings.seed, settings.player("imitation.teacher")))
         self.student = Student(own, dataset, settings.seed)
         # A policy that the run started from meets the gate as it came, in a first step with no updates.
         self.untried = bool(saved and saved.get("untried"))

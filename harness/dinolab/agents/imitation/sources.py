@@ -10,18 +10,23 @@ from dinolab.agents.imitation.student import ImitationSettings
 from dinolab.arena import Arena
 from dinolab.demonstrations import Episode
 from dinolab.errors import BadInput, counted
+from dinolab.players import Player, find_player
+from dinolab.policy import Policy
 from dinolab.settings import GameSettings, Table
+from dinolab.user_agents.agent import Agent
+from dinolab.user_agents.settings import VIEW_KEYS
 
 FOLDER = Path("demonstrations")
 _DEFAULT_TEACHER = "neat"
 _log = logging.getLogger("dinolab")
 
 
-def taught(arena: Arena, teacher: policy.Policy, settings: ImitationSettings, seed: int) -> Iterator[Episode]:
+def taught(arena: Arena, teacher: Player, settings: ImitationSettings, seed: int) -> Iterator[Episode]:
     """The teacher's play on training courses, up to the allowance of game time."""
+    player = teacher.network if isinstance(teacher, Policy) else teacher
     left = settings.minutes * 60_000
     for course in courses.training(seed, int(left / 3000) + 1):
-        episode = arena.demonstrate(teacher.network, teacher.game, course, settings.cap, left)
+        episode = arena.demonstrate(player, arena.game, course, settings.cap, left)
         if episode.actions:
             yield episode
         left -= episode.milliseconds
@@ -48,11 +53,22 @@ def default_source(game: GameSettings) -> Table:
     return {"files": [str(path.absolute()) for path in paths]} if paths else {"teacher": _DEFAULT_TEACHER}
 
 
-def gather(arena: Arena, settings: ImitationSettings, seed: int) -> Iterator[Episode]:
+def _on_game(name: str, teacher: Player, game: GameSettings) -> Player:
+    """The teacher, set to play the student's game. An agent keeps any view that it has of its own."""
+    if isinstance(teacher, Policy):
+        game.require_view_of(teacher.game, f"The teacher {name!r}")
+        return teacher.model_copy(update={"game": game})
+    view = teacher.settings.model_dump(include=set(VIEW_KEYS), exclude_unset=True)
+    agent = Agent(teacher, **game.model_dump() | view)
+    game.require_view_of(agent.game.model_copy(update={"observation": game.observation}), f"The teacher {name!r}")
+    return agent
+
+
+def gather(arena: Arena, settings: ImitationSettings, seed: int, teacher: object = None) -> Iterator[Episode]:
+    """`teacher` is the code or object that the user named, if `settings.teacher` is not just a policy's name."""
     if settings.files:
         return _recorded([Path(name).expanduser() for name in settings.files], arena.game)
     name = settings.teacher or _DEFAULT_TEACHER
-    teacher = policy.find(name)
-    arena.game.require_view_of(teacher.game, f"The teacher {name!r}")
+    player = _on_game(name, policy.find(name) if teacher is None else find_player(teacher, {}), arena.game)
     _log.info("Learning from %g game-minutes played by the policy %r, not by a person.", settings.minutes, name)
-    return taught(arena, teacher.model_copy(update={"game": arena.game}), settings, seed)
+    return taught(arena, player, settings, seed)

@@ -201,15 +201,18 @@ def test_an_error_in_our_own_script_is_reported_at_once(monkeypatch):
 
 def test_the_callers_signal_handlers_are_left_as_they_were(monkeypatch):
     monkeypatch.setattr(interrupts, "_SECONDS_BEFORE_INSISTING", -1)
-    before = signal.getsignal(signal.SIGINT), signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    heard = []
+    handlers = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: lambda *_: heard.append("stop")}
+    before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
     try:
         with pytest.raises(KeyboardInterrupt), interrupts.deferred_interrupts() as asked:
             signal.raise_signal(signal.SIGTERM)
-            assert not asked()
+            assert heard and not asked()
             signal.raise_signal(signal.SIGINT)
-        assert (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)) == (before[0], signal.SIG_IGN)
+        assert asked()
     finally:
-        signal.signal(signal.SIGTERM, before[1])
+        after = {number: signal.signal(number, handler) for number, handler in before.items()}
+    assert after == handlers
 
 
 def test_sixteen_workers_start():

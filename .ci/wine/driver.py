@@ -34,7 +34,7 @@ class Relay(BaseHTTPRequestHandler):
         options = request["capabilities"]["alwaysMatch"]["goog:chromeOptions"]
         options["args"] += LINUX["flags"]
         # Like Chrome, it holds a file open in the temporary folder.
-        with Path(tempfile.mkdtemp(), "profile").open("w") as profile:
+        with Path(tempfile.mkdtemp(dir=os.environ["TMP"]), "profile").open("w") as profile:
             subprocess.Popen([options.pop("binary")], stdout=profile)
         return json.dumps(request).encode()
 

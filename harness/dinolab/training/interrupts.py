@@ -27,16 +27,14 @@ def deferred_interrupts() -> Iterator[Callable[[], bool]]:
             raise _Insisted
 
     numbers = STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
-    # An ignored signal stays ignored, and a handler that Python did not set could not be put back.
-    earlier = {
-        number: handler for number in numbers if (handler := signal.getsignal(number)) not in (None, signal.SIG_IGN)
-    }
+    # Only what would raise KeyboardInterrupt is deferred: a caller's own handlers stay in force.
+    deferred = [number for number in numbers if signal.getsignal(number) is signal.default_int_handler]
     try:
-        for number in earlier:
+        for number in deferred:
             signal.signal(number, note)
         yield lambda: bool(asked_at)
     except _Insisted:
         raise KeyboardInterrupt from None
     finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
+        for number in deferred:
+            signal.signal(number, signal.default_int_handler)

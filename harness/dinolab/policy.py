@@ -84,6 +84,24 @@ class Policy(Section):
         return cls._converted("neat-python", graph, fitting_game(config.genome_config.num_inputs, game))
 
     @classmethod
+    def from_torch(cls, module: Any, *, outputs: Sequence[str] | None = None, **game: Any) -> "Policy":
+        """A `Sequential` of linear layers. The highest output is the action: idle, jump and, if there are three, duck.
+
+        A lone output is the jump key, and two that end in a `Sigmoid` are jump and duck. `outputs` says otherwise.
+        """
+        from dinolab.nn.converters.sequential import to_dense
+
+        network = to_dense(module, outputs)
+        return cls._converted("torch", network, fitting_game(len(network["layers"][0]["weights"]), game))
+
+    @classmethod
+    def from_sb3(cls, model: Any, **game: Any) -> "Policy":
+        """The `MlpPolicy` of PPO, A2C or DQN, acting deterministically, with its `VecNormalize` and its game."""
+        from dinolab.nn.converters.models import convert
+
+        return cls._converted("Stable-Baselines3", *convert(model, game))
+
+    @classmethod
     def _converted(cls, source: str, network: formats.Stored, game: GameSettings) -> "Policy":
         policy = {"origin": {"converted_from": source}, "game": game, "network": network}
         return checked(cls, policy, f"This {source} network cannot be a policy")

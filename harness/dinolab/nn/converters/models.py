@@ -90,7 +90,7 @@ def _scaling(env: Any) -> Scaling | None:
     return scaling
 
 
-def _require_plain_observations(model: Any) -> None:
+def require_plain_observations(model: Any) -> None:
     """A saved model loses its environment, but keeps the last observations that it was shown."""
     if model._last_obs is None:
         return
@@ -128,5 +128,5 @@ def convert(model: Any, keywords: Table) -> tuple[Dense, GameSettings]:
         network["scaling"] = _scaling(model.env)
     game = _game(model, keywords)
     if model.env is None:
-        _require_plain_observations(model)
+        require_plain_observations(model)
     return network, game

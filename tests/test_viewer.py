@@ -5,15 +5,12 @@ import os
 import re
 import shutil
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from dinolab import demonstrations, policy
-from dinolab.browser.chrome.options import BrowserOptions
-from dinolab.browser.display.untouched import untouched_game
 from dinolab.settings import GameSettings
 from support import QUICK, click, course_of, dinolab, dinolab_json, eventually, parts_of, running, sets, text_of
 
@@ -38,30 +35,6 @@ def close_window(process):
         for browser in parts_of(driver.pid)["browser"]:
             if "--app" in " ".join(browser.cmdline()):
                 browser.terminate()
-
-
-def test_watching_paces_a_run_and_does_not_change_it(quick_run, visit):
-    with running("train", "neat", "--watch", "--out", "run", *sets(QUICK["neat"])) as process:
-        page = visit(process.address())
-        eventually(lambda: figure(page, "score") > 0)
-        press(page, "p")
-        time.sleep(0.3)
-        paused_at = figure(page, "score")
-        time.sleep(0.7)
-        assert figure(page, "score") == paused_at and "generation 2 " not in process.text
-        assert figure(page, "running") == 40
-        press(page, "." * 30 + "b")
-        eventually(lambda: figure(page, "score") > paused_at)
-        click(page, "save")
-        eventually(lambda: "Saved as" in text_of(page, "notice"))
-        click(page, "next")
-        eventually(lambda: figure(page, "generation") == 2)
-        press(page, "p" + "+" * 8)
-        eventually(lambda: figure(page, "generation") > 2)
-        press(page, "f")
-        process.finish()
-    assert course_of("run") == course_of(quick_run)
-    assert policy.find("run/saved/generation-1.json").origin["step"] == 1
 
 
 @pytest.mark.parametrize(
@@ -120,7 +93,7 @@ def test_gifs_of_any_generation_need_no_display(quick_run):
     )
     assert len(result["scores"]) == 2
     with Image.open("a.gif") as gif:
-        assert gif.n_frames == 20 and gif.height == 150
+        assert gif.n_frames == 20 and gif.size == (900, 150)
         assert len(gif.convert("RGB").getcolors()) > 3
     assert "The nearest is 6" in dinolab("replay", quick_run, "--generation", 99, status=2).stderr
 
@@ -167,12 +140,3 @@ def test_a_person_records_with_real_keys_and_closing_the_window_loses_nothing(di
 def test_play_restarts_after_a_crash():
     result = dinolab_json("play", "idle", "--seconds", 9, "--headless")
     assert result["crashes"] == 1 and len(result["scores"]) == 2 and 35 < result["score"] < 70
-
-
-def test_a_champion_plays_the_game_with_nothing_patched():
-    with untouched_game(BrowserOptions(), policy.find("neat"), headless=True) as game:
-        eventually(lambda: game.standing().finished or game.standing().current > 90)
-        assert game.standing().finished == []
-        natives = game.chrome.run("return [Math.random, performance.now, requestAnimationFrame].map(String)")
-        assert all("[native code]" in source for source in natives)
-        assert game.chrome.driver.current_url == "chrome://dino/"

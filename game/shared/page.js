@@ -14,14 +14,16 @@ for (const type of ["keydown", "keyup", "pointerdown", "pointerup"]) {
   document.documentElement.addEventListener(type, (event) => event.stopPropagation());
 }
 
-export function paintStage(playback, boxes) {
+/** Returns the context, in the game's pixels, for whatever goes on top. */
+export function paintStage(playback, boxes, subject = playback.leader) {
   const canvas = element("stage");
   const width = playback.course.width * SCALE;
   if (canvas.width !== width || canvas.height !== HEIGHT * SCALE)
     Object.assign(canvas, { width, height: HEIGHT * SCALE });
   const context = canvas.getContext("2d", { alpha: false });
   context.setTransform(SCALE, 0, 0, SCALE, 0, 0);
-  canvas.style.background = drawStage(context, playback, boxes);
+  canvas.style.background = drawStage(context, playback, boxes, subject);
+  return context;
 }
 
 export function format(value) {
@@ -32,13 +34,21 @@ export function format(value) {
   return value.toLocaleString("en", size >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
 }
 
+/** An element with its properties. Children that are strings go in as text. */
+export function make(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Leaves unchanged text alone, so that it can be selected and is not read aloud again. */
+export function setText(id, text) {
+  if (element(id).textContent !== text) element(id).textContent = text;
+}
+
 /** Show named figures. Everything goes in as text. */
 export function showFigures(id, figures) {
-  const spans = Object.entries(figures).map(([name, value]) => {
-    const span = document.createElement("span");
-    span.append(name, Object.assign(document.createElement("b"), { textContent: format(value) }));
-    return span;
-  });
+  const spans = Object.entries(figures).map(([name, value]) => make("span", {}, name, make("b", {}, format(value))));
   element(id).replaceChildren(...spans);
 }
 

@@ -1,11 +1,15 @@
 // Draws a network lit by its activity. Python lays it out; see runs/diagram.py.
 import { COLOURS, write } from "../shared/plots.js";
 
+export const [INPUTS, OUTPUTS] = [0, 1];
+
 /** An edge's colour is its sign, its width its size, and its brightness the signal that it carries. */
 export function drawNetwork(context, width, height, { nodes, edges }, activity) {
   const layers = [activity.inputs, activity.outputs, ...activity.hidden];
   const values = nodes.map(({ layer, index }) => layers[layer]?.[index] ?? 0);
-  const margin = width < 330 ? 70 : 104;
+  const sources = nodes.filter(({ layer }) => layer === INPUTS);
+  context.font = `${Math.min(12, width / 20, height / sources.length - 1)}px system-ui, sans-serif`;
+  const margin = 14 + Math.max(...sources.map(({ name }) => context.measureText(name).width));
   const places = nodes.map(({ x, y }) => [margin + x * (width - margin - 52), 4 + y * (height - 8)]);
   const largest = Math.max(...edges.map(([, , weight]) => Math.abs(weight)), 1e-9);
   const thickest = edges.length > 40 ? 2.5 : 6;
@@ -22,19 +26,18 @@ export function drawNetwork(context, width, height, { nodes, edges }, activity) 
     context.stroke();
   }
   const radius = Math.min(7, height / 36);
-  if (height < 190) context.font = "9px system-ui, sans-serif";
   nodes.forEach(({ layer, name }, index) => {
     const [x, y] = places[index];
     context.beginPath();
-    context.arc(x, y, layer === 1 ? 1.4 * radius : radius, 0, 2 * Math.PI);
-    Object.assign(context, { globalAlpha: 1, fillStyle: "#fff", strokeStyle: COLOURS.faint, lineWidth: 1.5 });
+    context.arc(x, y, layer === OUTPUTS ? 1.4 * radius : radius, 0, 2 * Math.PI);
+    Object.assign(context, { globalAlpha: 1, fillStyle: COLOURS.card, strokeStyle: COLOURS.faint, lineWidth: 1.5 });
     context.stroke();
     context.fill();
     context.globalAlpha = Math.min(1, Math.abs(values[index]) || 0);
     context.fillStyle = values[index] < 0 ? COLOURS.negative : COLOURS.positive;
     context.fill();
     context.globalAlpha = 1;
-    if (layer === 0) write(context, name, x - 12, y, "right");
-    if (layer === 1) write(context, name, x + 15, y, "left", COLOURS.ink);
+    if (layer === INPUTS) write(context, name, x - 12, y, "right");
+    if (layer === OUTPUTS) write(context, name, x + 15, y, "left", COLOURS.ink);
   });
 }

@@ -1,22 +1,20 @@
-// A playback in which a person runs too. A runner without a network is that person.
+// A playback in which a person may run too. A runner without a network is that person.
 import { IDLE, JUMP, DUCK } from "../../js_patches/boot/constants.js";
 import { Playback } from "../../js_patches/drawing/playback.js";
 import { Recorder } from "../../js_patches/sim/recorder.js";
 
 const KEYS = { ArrowUp: JUMP, Space: JUMP, ArrowDown: DUCK };
 
+export const isGameKey = ({ code }) => code in KEYS;
+
 export const keyboard = {
   down: new Set(),
   // A tap that falls between two frames still counts for one.
   tapped: IDLE,
 
-  /** Returns whether the event was one of the game's keys. */
-  hear({ type, code }) {
-    if (!(code in KEYS)) return false;
-    if (type === "keyup") this.down.delete(code);
-    else this.down.add(code);
-    if (type === "keydown") this.tapped = KEYS[code];
-    return true;
+  press(code) {
+    this.down.add(code);
+    this.tapped = KEYS[code];
   },
 
   take() {
@@ -26,6 +24,8 @@ export const keyboard = {
   },
 };
 
+// A release counts whether or not anybody is playing, or the key would be down in their next game.
+window.addEventListener("keyup", ({ code }) => keyboard.down.delete(code), true);
 window.addEventListener("blur", () => keyboard.down.clear());
 
 export class SharedPlayback extends Playback {
@@ -36,6 +36,8 @@ export class SharedPlayback extends Playback {
     super.rewind();
     this.person = this.runners.find(({ network }) => network === null) ?? null;
     this.recorder = null;
+    // With a listener no decision is skipped, so every network's activity is that of its latest frame.
+    for (const flock of this.flocks) flock.onDecision = () => {};
   }
 
   record() {

@@ -1,11 +1,15 @@
-// Draws a playback: the course, the flock as translucent dinos, the leader solid, the dead left behind.
+// Draws a playback as one runner meets it: its course, itself solid, the others translucent, the dead left behind.
 import { HEIGHT, PALETTE } from "../boot/constants.js";
 import { drawCourse, drawDino, drawScore, tintedSprite } from "./scene.js";
 
 const FADE_MS = 450;
 const FLOCK_COLOUR = PALETTE[0];
 const FLOCK_OPACITY = 0.13;
-const MOST_LABEL_LENGTH = 28;
+const RIVAL_OPACITY = 0.3;
+const BOXED_OPACITY = 0.45;
+const JUMP_ROOM = 95;
+// More dinos in one pose would only hide the others.
+const MOST_IN_A_POSE = 4;
 
 const sprites = new Map();
 
@@ -14,57 +18,44 @@ function spriteOf(colour) {
   return sprites.get(colour);
 }
 
-function drawRunners(context, playback) {
-  const { leader, course, runners } = playback;
+/** A rival that ran on after the subject's crash is elsewhere on the course, and is left out. */
+function drawOthers(context, runners, subject) {
+  const { course } = subject.flock;
   const copies = new Map();
   // Darkening drops the sprites' white outlines, which would muddy a crowd.
   context.globalCompositeOperation = "darken";
-  for (let index = runners.length - 1; index >= 0; index--) {
-    const runner = runners[index];
-    const { dino, colour } = runner;
+  for (const runner of runners.toReversed()) {
+    const { dino, colour, flock } = runner;
     const sinceEnd = dino.outcome === null ? 0 : course.time - dino.outcome.time;
-    if (runner === leader || sinceEnd > FADE_MS) continue;
-    // More dinos in one pose would only hide the others.
+    if (runner === subject || sinceEnd > FADE_MS || flock.course.updates > course.updates) continue;
     const pose = `${dino.trex.yPos} ${dino.trex.ducking} ${sinceEnd} ${colour}`;
     copies.set(pose, (copies.get(pose) ?? 0) + 1);
-    if (copies.get(pose) > 4) continue;
+    if (copies.get(pose) > MOST_IN_A_POSE) continue;
     drawDino(context, dino, course.time, {
-      opacity: (colour ? 0.7 : FLOCK_OPACITY) * (1 - sinceEnd / FADE_MS),
+      opacity: (colour ? RIVAL_OPACITY : FLOCK_OPACITY) * (1 - sinceEnd / FADE_MS),
       shift: -Math.round((sinceEnd * course.speed) / course.msPerFrame / 6),
       sprite: spriteOf(colour ?? FLOCK_COLOUR),
     });
   }
   context.globalCompositeOperation = "source-over";
-  drawDino(context, leader.dino, course.time, { sprite: leader.colour ? spriteOf(leader.colour) : null });
 }
 
-/** Labels follow their dinos, and step aside for each other. */
-function drawLabels(context, { runners, course }) {
-  const labelled = runners.filter(({ label, dino }) => label && (dino.outcome?.time ?? Infinity) >= course.time);
-  labelled.sort((a, b) => b.dino.trex.yPos - a.dino.trex.yPos);
-  context.font = "bold 10px system-ui, sans-serif";
-  let free = HEIGHT;
-  for (const { label, colour, dino } of labelled) {
-    free = Math.min(free - 11, dino.trex.yPos + 4);
-    context.fillStyle = colour;
-    const text = label.length > MOST_LABEL_LENGTH ? `…${label.slice(1 - MOST_LABEL_LENGTH)}` : label;
-    context.fillText(text, dino.trex.xPos + 50, free < 9 ? 40 - free : free);
-  }
+function drawSubject(context, { dino, colour, flock }, opacity = 1) {
+  drawDino(context, dino, flock.course.time, { opacity, sprite: colour ? spriteOf(colour) : null });
 }
 
-function drawBoxes(context, { leader, course }) {
+function drawBoxes(context, { dino: { trex }, flock }) {
   const outline = (colour, { xPos, yPos }, boxes) => {
     context.strokeStyle = colour;
     for (const box of boxes) context.strokeRect(xPos + 1 + box.x, yPos + 1 + box.y, box.width, box.height);
   };
   context.lineWidth = 1;
-  for (const obstacle of course.horizon.obstacles) outline("#e5484d", obstacle, obstacle.collisionBoxes);
-  outline("#12a150", leader.dino.trex, leader.dino.trex.getCollisionBoxes());
+  for (const obstacle of flock.course.horizon.obstacles) outline("#e5484d", obstacle, obstacle.collisionBoxes);
+  outline("#12a150", trex, trex.getCollisionBoxes());
 }
 
-/** The context is in the game's own pixels. Returns the colour of the sky. */
-export function drawStage(context, playback, boxes) {
-  const { course } = playback;
+/** Returns the colour of the sky. */
+function drawBackdrop(context, course) {
   context.imageSmoothingEnabled = false;
   // Chrome inverts the page at night; a dusk keeps the runners' colours.
   const dusk = Math.min(1, Math.max(0, course.horizon.nightMode.opacity));
@@ -72,10 +63,39 @@ export function drawStage(context, playback, boxes) {
   context.fillRect(0, 0, course.width, HEIGHT);
   context.globalCompositeOperation = "darken";
   drawCourse(context, course);
-  drawScore(context, course.width, playback.scoreOf(playback.leader));
   context.globalCompositeOperation = "source-over";
-  drawRunners(context, playback);
-  drawLabels(context, playback);
-  if (boxes) drawBoxes(context, playback);
   return sky;
+}
+
+/** The score and, for a racer, its name: on the right, where no jump crosses them. */
+function drawStanding(context, playback, runner, width) {
+  context.globalCompositeOperation = "darken";
+  drawScore(context, width, playback.scoreOf(runner));
+  context.globalCompositeOperation = "source-over";
+  if (!runner.colour) return;
+  Object.assign(context, { font: "bold 12px system-ui, sans-serif", textAlign: "right", fillStyle: runner.colour });
+  context.fillText(runner.label, width - 11, 35, width - JUMP_ROOM);
+}
+
+/** The context is in the game's own pixels. Returns the colour of the sky. */
+export function drawStage(context, playback, boxes, subject = playback.leader) {
+  const { course } = subject.flock;
+  const sky = drawBackdrop(context, course);
+  drawStanding(context, playback, subject, course.width);
+  drawOthers(context, playback.runners, subject);
+  drawSubject(context, subject, boxes ? BOXED_OPACITY : 1);
+  if (boxes) drawBoxes(context, subject);
+  return sky;
+}
+
+/** One runner alone. Racers all stand at one x, so only lanes can show each of them. A lane stops at its crash. */
+export function drawLane(context, runner) {
+  drawBackdrop(context, runner.flock.course);
+  drawSubject(context, runner);
+}
+
+/** A lane cut to a width, under its runner's name and score. */
+export function drawNamedLane(context, playback, runner, width) {
+  drawLane(context, runner);
+  drawStanding(context, playback, runner, width);
 }

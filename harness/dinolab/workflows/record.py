@@ -3,6 +3,8 @@
 import logging
 import queue
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +19,9 @@ from dinolab.browser.display.viewer import Viewer
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
 from dinolab.demonstrations import Episode, Recording
-from dinolab.errors import BadInput
+from dinolab.errors import BadInput, counted
 from dinolab.nn.baselines import IDLE
-from dinolab.policy import Policy
+from dinolab.players import Player
 from dinolab.runs import shows
 from dinolab.settings import MOST_SCORE, GameSettings, checked
 
@@ -54,11 +56,26 @@ def _summary(path: Path, player: str, episodes: list[Episode]) -> dict[str, Any]
     }
 
 
+@contextmanager
+def _accounted(path: Path, player: str, episodes: list[Episode]) -> Iterator[None]:
+    """An interrupt gives no result, so say what it has left in the file."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        kept = f"{counted(len(episodes), 'episode')} ({_summary(path, player, episodes)['minutes']} game-minutes)"
+        _log.info("Stopped. %s", f"Added {kept} to {path}" if episodes else "Nothing was recorded.")
+        raise
+
+
 def record_teacher(
-    path: Path, teacher: Policy, settings: ImitationSettings, seed: int, options: BrowserOptions
+    path: Path, teacher: Player, settings: ImitationSettings, seed: int, options: BrowserOptions
 ) -> dict[str, Any]:
-    with Pool(options, useful=1) as pool, demonstrations.recording(path, teacher.game) as recording:
-        episodes = []
+    episodes: list[Episode] = []
+    with (
+        Pool(options, useful=1) as pool,
+        demonstrations.recording(path, teacher.game) as recording,
+        _accounted(path, "policy", episodes),
+    ):
         # A file that has grown gets other courses, from a seed that no user can give.
         seed += recording.pieces << 64
         for episode in taught(BrowserArena(pool, teacher.game), teacher, settings, seed):
@@ -75,6 +92,7 @@ class _Session:
         self.game = game
         self.settings = settings
         self.episodes: list[Episode] = []
+        self.scores: list[int] = []
         self.student: Student | None = None
         self.endings: queue.SimpleQueue[None] = queue.SimpleQueue()
 
@@ -85,6 +103,7 @@ class _Session:
                 self.close()
             self._add(piece)
         elif message["type"] == "finished":
+            self.scores.append(int(message["own_score"]))
             self.endings.put(None)
 
     def _add(self, piece: Episode) -> None:
@@ -111,6 +130,8 @@ class _Session:
             "cap": MOST_SCORE,
             "step": len(self.episodes) + 1,
             "step_name": "episode",
+            "caption": "The bot runs beside you. It learns to copy your keys, and is updated after each game.",
+            "own_scores": {"last": self.scores[-1], "best": max(self.scores)} if self.scores else {},
         }
 
     def close(self) -> None:
@@ -142,7 +163,10 @@ def record_person(
             return False
 
         try:
-            with Viewer(pool.launcher.game, session.hear, exclusive=True) as viewer:
+            with (
+                _accounted(path, "person", session.episodes),
+                Viewer(pool.launcher.game, session.hear, exclusive=True) as viewer,
+            ):
                 viewer.publish(session.show(title))
                 viewer.open(options)
                 viewer.require_visit()

@@ -22,9 +22,9 @@ SECONDS_TO_CONNECT = 30
 _WINDOW = (1280, 900)
 # A page that has drawn nothing for this long is hidden, and nobody waits for it.
 _SECONDS_UNSEEN = 2
-_SECONDS_TO_RELOAD = 1
-_SECONDS_BETWEEN_UPDATES = 0.25
-_MOST_ROWS = 400
+_SECONDS_TO_RELOAD = 2
+_SECONDS_BETWEEN_NEWS = 0.15
+_SECONDS_FOR_LAST_WORDS = 1
 _TAKEN = "This is open in another window. Go on there, or close that one to go on here."
 _log = logging.getLogger("dinolab")
 
@@ -34,25 +34,39 @@ class _Spectator:
     seen_at: float = field(default_factory=time.monotonic)
     sent: int = 0
     finished: int = 0
-    rows: int = 0
-    updated_at: float = 0
-    free: bool | None = None
+    paused: bool = False
+    news: Data | None = None
+    told_at: float = 0
+
+    @property
+    def visible(self) -> bool:
+        return time.monotonic() < self.seen_at + _SECONDS_UNSEEN
 
 
 class Viewer:
-    def __init__(self, game: str, on_message: Callable[[Data], str | None], *, exclusive: bool = False) -> None:
-        """`on_message` gets what the pages say beyond pacing, and may answer with a notice.
+    def __init__(
+        self,
+        game: str,
+        on_message: Callable[[Data], str | None],
+        *,
+        news: Callable[[], Data] | None = None,
+        exclusive: bool = False,
+    ) -> None:
+        """`on_message` gets what the pages say, and may answer with a notice. They are told whenever `news` changes.
 
         If `exclusive`, one page takes part at a time, and later ones wait their turn.
         """
+        # Whether each page plays its show to the end and then takes the newest, so that nothing waits for it.
         self.free = False
-        self.history: list[Data] = []
         self.visited = threading.Event()
         self._on_message = on_message
+        self._news = news
         self._exclusive = exclusive
         self._spectators: list[_Spectator] = []
         self._show: tuple[int, Data] = (0, {})
         self._skipped = 0
+        # A page that leaves in the middle of a show may only be reloading.
+        self._expected_until = 0.0
         self._windows: list[Chrome] = []
         self._open = True
         self._server = Server(most_bytes=2**24)
@@ -67,6 +81,9 @@ class Viewer:
         self._open = False
         for window in self._windows:
             window.close()
+        deadline = time.monotonic() + _SECONDS_FOR_LAST_WORDS
+        while self.attended and time.monotonic() < deadline:
+            time.sleep(0.01)
         self._server.close()
 
     def open(self, options: BrowserOptions, windows: int = 1) -> None:
@@ -93,17 +110,20 @@ class Viewer:
     def attended(self) -> bool:
         return bool(self._spectators)
 
-    @property
-    def hungry(self) -> bool:
-        """Whether some page has finished or skipped the latest show."""
-        return any(max(each.finished, self._skipped) >= self._show[0] for each in self._spectators)
+    def _playing(self) -> list[_Spectator]:
+        """The pages that can be seen, and have neither finished nor skipped the latest show."""
+        return [each for each in self._spectators if each.visible and max(each.finished, self._skipped) < self._show[0]]
 
     @property
     def busy(self) -> bool:
-        """Whether some page that can be seen is still playing the latest show."""
-        number, now = self._show[0], time.monotonic()
-        playing = (each for each in self._spectators if each.finished < number and now - each.seen_at < _SECONDS_UNSEEN)
-        return self._skipped < number and any(playing)
+        """Whether some page is still playing the latest show, or is expected back to it."""
+        return bool(self._playing()) or (self._skipped < self._show[0] and time.monotonic() < self._expected_until)
+
+    @property
+    def ready(self) -> bool:
+        """Whether a new show would be seen, and cut none short."""
+        idle = sum(each.visible for each in self._spectators) > len(self._playing())
+        return idle and (self.free or not self.busy)
 
     def wait(self, done: Callable[[], bool] = lambda: False) -> None:
         """Until `done`, or until the last page has gone for longer than it takes to reload."""
@@ -116,6 +136,7 @@ class Viewer:
     def _attend(self, socket: Connection) -> None:
         spectator = _Spectator()
         self._spectators.append(spectator)
+        self._expected_until = 0
         self.visited.set()
         try:
             if self._exclusive:
@@ -126,9 +147,13 @@ class Viewer:
                 # A page that is closing takes no more messages, but its last words still count.
                 if not socket.has_news():
                     self._update(socket, spectator)
+            if self._show[1].get("ending"):
+                self._send_show(socket, spectator)
         except (BrowserFault, ValueError, LookupError, TypeError):
             pass
         finally:
+            if spectator in self._playing():
+                self._expected_until = time.monotonic() + _SECONDS_TO_RELOAD
             self._spectators.remove(spectator)
             socket.close()
 
@@ -146,23 +171,29 @@ class Viewer:
             spectator.finished = int(message["number"])
         elif message["type"] == "skip":
             self._skipped = int(message["number"])
-        elif message["type"] == "free":
-            self.free = bool(message["free"])
+        elif message["type"] == "seen":
+            spectator.paused = bool(message["paused"])
         if notice := self._on_message(message):
             socket.send(json.dumps({"type": "notice", "text": notice}))
 
     def _update(self, socket: Connection, spectator: _Spectator) -> None:
+        if spectator.visible and (not self.free or max(spectator.finished, self._skipped) >= spectator.sent):
+            self._send_show(socket, spectator)
+        if time.monotonic() > spectator.told_at + _SECONDS_BETWEEN_NEWS:
+            self._send_news(socket, spectator)
+
+    def _send_show(self, socket: Connection, spectator: _Spectator) -> None:
         number, show = self._show
-        now = time.monotonic()
-        ready = not self.free or max(spectator.finished, self._skipped) >= spectator.sent
-        if spectator.sent < number and ready and now < spectator.seen_at + _SECONDS_UNSEEN:
+        if spectator.sent < number:
+            self._send_news(socket, spectator)
             socket.send(json.dumps(show))
             spectator.sent = number
-        rows = len(self.history)
-        if spectator.free != self.free or (
-            spectator.rows < rows and now > spectator.updated_at + _SECONDS_BETWEEN_UPDATES
-        ):
-            curve = [[row["step"], row["best"], row["mean"]] for row in self.history[: rows : rows // _MOST_ROWS + 1]]
-            latest = self.history[rows - 1] if rows else None
-            socket.send(json.dumps({"type": "progress", "free": self.free, "curve": curve, "latest": latest}))
-            spectator.rows, spectator.updated_at, spectator.free = rows, now, self.free
+
+    def _send_news(self, socket: Connection, spectator: _Spectator) -> None:
+        if self._news is None:
+            return
+        paused = [each.paused for each in self._playing() if each is not spectator]
+        news = {"type": "news", **self._news(), "others": "paused" if any(paused) else "playing" if paused else None}
+        if news != spectator.news:
+            socket.send(json.dumps(news))
+        spectator.news, spectator.told_at = news, time.monotonic()

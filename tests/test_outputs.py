@@ -55,7 +55,7 @@ def test_compare_notices_that_a_run_was_resumed():
 
 def test_only_our_own_pages_and_animations_are_replaced(quick_run):
     def film():
-        replay.write_gif(replay.find_racers(["idle"], [], None), replay.Replay(seconds=0.1), ONE, Path("a.gif"))
+        replay.write_gif(replay.find_racers(["idle"], [], {}), replay.Replay(seconds=0.1), ONE, Path("a.gif"))
 
     film()
     files.require_replaceable(Path("a.gif"))
@@ -73,7 +73,7 @@ def test_only_our_own_pages_and_animations_are_replaced(quick_run):
 def test_a_page_that_nobody_opens_is_a_failure(monkeypatch):
     monkeypatch.setattr(viewer, "SECONDS_TO_CONNECT", 0)
     with pytest.raises(DinolabError, match="Nobody opened"):
-        replay.replay(replay.find_racers(["idle"], [], None), replay.Replay(), ONE, print, linger=False)
+        replay.replay(replay.find_racers(["idle"], [], {}), replay.Replay(), ONE, print, linger=False)
     with pytest.raises(DinolabError, match="Nobody opened"):
         record.record_person(Path("mine.jsonl"), GameSettings(), ImitationSettings(), ONE)
     assert not Path("mine.jsonl").exists()

@@ -77,7 +77,8 @@ def evaluations(found: Result) -> str:
 
 
 def summary(run: Result) -> str:
-    program, where = shell.program_name(), shell.quote(run["run"])
+    from dinolab.training.captions import commands_after
+
     verdict = "Solved" if run["solved"] else "The budget ran out before the gate was passed,"
     work = f"{counted(run['steps'], 'step')}, {counted(run['frames'], 'frame')}"
     lines = [f"\n{verdict} in {work} and {run['seconds']:.1f} s."]
@@ -85,13 +86,7 @@ def summary(run: Result) -> str:
     if volunteers := run.get("volunteers"):
         rows = [[each["name"], counted(each["frames"], "frame"), each["left"] or ""] for each in volunteers]
         lines += ["Volunteers:", columns(rows, "  ")]
-    tries = [
-        shell.with_remark(f"{program} replay {where}", "watch it run"),
-        shell.with_remark(f"{program} play {where}", "on untouched chrome://dino"),
-        shell.with_remark(f"{program} eval {where} --cap 210000", "three hours of play a course"),
-    ]
-    if not run["solved"]:
-        tries.append(shell.with_remark(f"{run['resume']} --set budget.KEY=N", "raise frames, steps or seconds"))
+    tries = [shell.with_remark(*each) for each in commands_after(run, shell.program_name())]
     return "\n".join(
         [*lines, f"Champion: {run['champion']}", f"Report: {run['report']}", "Try next:", columns(tries, "  ")]
     )

@@ -76,9 +76,6 @@ class Watch:
             _log.info("The champion is on show. Close its window to finish.")
             self.viewer.wait()
 
-    def show_champion(self, *_: object) -> None:
-        self.viewer.wait()
-
     def stop(self, resume_command: str, program: str) -> None:
         """Tell the pages that outlive the command of an interrupt."""
         trainer = self._trainer

@@ -9,7 +9,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, TextIO
 
-from dinolab import courses
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
@@ -22,7 +21,7 @@ from dinolab.runs.progress import progress_display
 from dinolab.runs.tensorboard import require_tensorboard, tensorboard_log
 from dinolab.settings import Experiment
 from dinolab.system import shell
-from dinolab.training import experiments, learners, resuming
+from dinolab.training import captions, experiments, learners, resuming
 from dinolab.training.blas import one_blas_thread
 from dinolab.training.host import Hosting, ProgressFeed, hosted, require_hostable
 from dinolab.training.interrupts import deferred_interrupts
@@ -125,13 +124,17 @@ def _carry_out(
     _log.info("Training %s with seed %d in %s, into %s", experiment.name, experiment.seed, browsers, run.path)
     again = experiments.resume_command(experiment.learner, run.path, session.program)
     again = f"{again} {shell.join(session.resume_options)}".rstrip()
+    _log.info(captions.scores(experiment)[1])
+    watch = Watch(trainer, pool.launcher.game, lambda: pool.interrupted()) if session.windows else None
     try:
-        watch = _train(trainer, pool, session, feed, stack)
+        _train(trainer, pool, session, feed, watch, stack)
         summary = _summarise(trainer, pool, feed) | {"resume": again}
     except KeyboardInterrupt:
         if run.champion.exists():
             _log.info("Stopped. The champion so far is %s", run.champion)
         _log.info("To go on: %s", again)
+        if watch:
+            watch.stop(again, session.program)
         raise
     if feed:
         feed.finish(summary)
@@ -140,9 +143,8 @@ def _carry_out(
     if run.metrics.exists() and run.metrics.stat().st_size:
         write_report([run], run.report)
     session.on_finish(summary)
-    if watch and session.linger and watch.viewer.attended:
-        _log.info("The champion is on show. Close its window to finish.")
-        watch.show_champion(Policy.load(run.champion), courses.FIRST_TEST)
+    if watch:
+        watch.finish(summary, session.program, linger=session.linger)
     return summary
 
 
@@ -154,10 +156,10 @@ def _note_versions(state: RunState, pool: Pool) -> None:
         state.versions.append(versions)
 
 
-def _train(trainer: Trainer, pool: Pool, session: Session, feed: ProgressFeed | None, outer: ExitStack) -> Watch | None:
-    watch = None
-    if session.windows:
-        watch = Watch(trainer, pool.launcher.game, lambda: pool.interrupted())
+def _train(
+    trainer: Trainer, pool: Pool, session: Session, feed: ProgressFeed | None, watch: Watch | None, outer: ExitStack
+) -> None:
+    if watch:
         outer.enter_context(watch.viewer).free = session.run_free
         with trainer.waiting():
             watch.viewer.open(session.browsers, session.windows)
@@ -174,7 +176,6 @@ def _train(trainer: Trainer, pool: Pool, session: Session, feed: ProgressFeed | 
                 stack.enter_context(tensorboard_log(trainer.run.path / "tensorboard", trainer.state.step + 1))
             )
         trainer.train(observers, watch, pool.interrupted)
-    return watch
 
 
 def _summarise(trainer: Trainer, pool: Pool, feed: ProgressFeed | None) -> Summary:

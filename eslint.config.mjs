@@ -19,7 +19,8 @@ export default [
       "import-x/named": "error",
       "import-x/namespace": "error",
       "import-x/no-cycle": "error",
-      "import-x/no-unresolved": "error",
+      // Tests import by the names in a page's import map.
+      "import-x/no-unresolved": ["error", { ignore: ["^js_patches/"] }],
     },
   },
 ];

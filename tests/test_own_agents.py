@@ -30,7 +30,7 @@ def broken(observation):
 
 
 def by_state(observation):
-    return int(observation[..., 3].flat[-1] < 0.3)
+    return int(observation[..., 3].flat[-1] < 0.42)
 
 
 def by_pixels(observation):

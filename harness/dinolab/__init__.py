@@ -8,7 +8,7 @@ import wrapt
 
 if TYPE_CHECKING:
     from dinolab.api.neat_evaluator import NeatEvaluator
-    from dinolab.api.playing import evaluate, evaluate_all, load, play, replay
+    from dinolab.api.playing import evaluate, evaluate_all, explain, load, play, replay
     from dinolab.api.training import resume, train
     from dinolab.errors import BadInput, DinolabError
     from dinolab.policy import Policy
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent", "BadInput", "DinolabError", "NeatEvaluator", "Policy",
-    "evaluate", "evaluate_all", "load", "play", "replay", "resume", "train",
+    "evaluate", "evaluate_all", "explain", "load", "play", "replay", "resume", "train",
 ]  # fmt: skip
 
 _MODULES = {
@@ -25,7 +25,7 @@ _MODULES = {
     "DinolabError": "errors",
     "NeatEvaluator": "api.neat_evaluator",
     "Policy": "policy",
-    **dict.fromkeys(["evaluate", "evaluate_all", "load", "play", "replay"], "api.playing"),
+    **dict.fromkeys(["evaluate", "evaluate_all", "explain", "load", "play", "replay"], "api.playing"),
     **dict.fromkeys(["resume", "train"], "api.training"),
 }
 

@@ -6,13 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from dinolab.constants import CAPPED as CAPPED
-from dinolab.constants import CRASHED as CRASHED
-from dinolab.constants import DUCK as DUCK
-from dinolab.constants import JUMP as JUMP
-from dinolab.constants import OBSTACLES as OBSTACLES
-from dinolab.constants import OUTCOME_FIELDS as OUTCOME_FIELDS
-from dinolab.constants import RUNNING as RUNNING
+from dinolab.constants import OUTCOME_FIELDS
 from dinolab.demonstrations import Episode
 from dinolab.nn.formats import Network
 from dinolab.settings import GameSettings

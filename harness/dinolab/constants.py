@@ -7,12 +7,15 @@ from dinolab import assets
 _SHARED = json.loads((assets.PATCHES / "boot" / "constants.json").read_bytes())
 
 IDLE, JUMP, DUCK, RESTART, WAIT = (int(_SHARED["codes"][name]) for name in ("idle", "jump", "duck", "restart", "wait"))
+ACTION_NAMES = {IDLE: "idle", JUMP: "jump", DUCK: "duck"}
 RUNNING, CRASHED, CAPPED = (int(_SHARED["states"][name]) for name in ("running", "crashed", "capped"))
 # How an episode ended. `obstacle` is 0 at the cap, and otherwise indexes OBSTACLES.
 OUTCOME_FIELDS: list[str] = _SHARED["outcome"]
 OBSTACLES: list[str] = ["nothing", *_SHARED["obstacles"].values()]
 FULL_PICTURE: tuple[int, int] = _SHARED["picture"]["width"], _SHARED["picture"]["height"]
 INPUT_NAMES: dict[str, list[str]] = _SHARED["inputs"]
+DISPLAY_RATES: list[int] = _SHARED["display_rates"]
+LARGEST_INPUT: float = _SHARED["largest_input"]
 PALETTE: list[str] = _SHARED["palette"]
 
 # The attribute of an observation space that says, as plain data, what its environment plays and shows.

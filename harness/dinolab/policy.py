@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, computed_field, model_validator
 
 from dinolab import assets, files
+from dinolab.constants import DISPLAY_RATES
 from dinolab.errors import BadInput, suggest
 from dinolab.nn import formats
 from dinolab.nn.baselines import BASELINES
@@ -41,7 +42,13 @@ class Policy(Section):
     @property
     def version(self) -> int:
         """The lowest that can hold the policy, so that earlier releases read all that they can play."""
-        return formats.version(self.network)
+        return 2 if self.game.hertz else formats.version(self.network)
+
+    @property
+    def trained_rates(self) -> list[float]:
+        """The display rates that it learnt on. Its origin has them if it was since set to play another game."""
+        rates = self.origin.get("hertz") or self.game.hertz or (DISPLAY_RATES if self.game.timing == "real" else 60)
+        return list(rates) if isinstance(rates, list) else [rates]
 
     @model_validator(mode="before")
     @classmethod

@@ -1,10 +1,21 @@
 """Settings that every learner shares, and the checking of all settings."""
 
 from collections.abc import Mapping
+from numbers import Real
 from operator import attrgetter
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from dinolab.constants import INPUT_NAMES
@@ -15,6 +26,7 @@ MOST_GAMES = 65_536
 MOST_COURSES = 1_000_000
 MOST_SCORE = 10_000_000
 MOST_WORKERS = 256
+LEAST_HERTZ, MOST_HERTZ = 30, 360
 
 
 def _no_boolean(value: Any) -> Any:
@@ -31,6 +43,18 @@ CourseCount = Annotated[Whole, Field(ge=1, le=MOST_COURSES)]
 Timing = Literal["exact", "real"]
 Driver = Literal["page", "python"]
 Table = dict[str, Any]
+
+
+def _rates(value: Any) -> Any:
+    """One rate, or several. Checked by hand, since a union's errors would name each of its members."""
+    rates = list(value) if isinstance(value, list | tuple) else [value]
+    if not rates or not all(isinstance(rate, Real) and LEAST_HERTZ <= float(rate) <= MOST_HERTZ for rate in rates):
+        raise ValueError(f"should be a number from {LEAST_HERTZ} to {MOST_HERTZ}, or a list of such")
+    plain = [int(rate) if rate == int(rate) else float(rate) for rate in rates]
+    return plain if isinstance(value, list | tuple) else plain[0]
+
+
+Hertz = Annotated[int | float | list[int | float], BeforeValidator(_rates)] | None
 
 
 class Section(BaseModel):
@@ -73,11 +97,20 @@ class GameSettings(Section):
     reaction_delay: Number = Field(0, ge=0, le=2000, description="Milliseconds from a decision to its key press.")
     top_speed: Number | None = Field(None, ge=6, le=100, description="Unset: the game's own, 13.")
     acceleration: Number | None = Field(None, ge=0, le=1, description="Speed gained an update. Unset: 0.001.")
+    hertz: Hertz = Field(None, description="The display's rate, or a list that each course draws from. 30 to 360.")
 
     @model_validator(mode="before")
     @classmethod
     def _one_name(cls, keys: Any) -> Any:
         return without_aliases(keys)
+
+    @model_serializer(mode="wrap")
+    def _without_unset_hertz(self, serialize: SerializerFunctionWrapHandler) -> Table:
+        """So that files which do not use it stay as earlier releases wrote and read them."""
+        keys = serialize(self)
+        if self.hertz is None:
+            keys.pop("hertz", None)
+        return keys
 
     @property
     def inputs(self) -> int:

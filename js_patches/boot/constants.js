@@ -10,4 +10,7 @@ export const OBSTACLE_TYPES = Object.keys(shared.obstacles);
 /** Every picture covers the same stretch, whatever the canvas width of its course. */
 export const { width: WIDTH, height: HEIGHT } = shared.picture;
 export const INPUT_NAMES = shared.inputs;
+/** What a course with real timing draws from, unless `hertz` is set. */
+export const DISPLAY_RATES = shared.display_rates;
+export const LARGEST_INPUT = shared.largest_input;
 export const PALETTE = shared.palette;

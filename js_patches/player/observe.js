@@ -1,7 +1,7 @@
 // What a policy sees. Lengths run from the dino's left edge and heights from the ground.
 // Obstacles that are off the screen or behind the dino are left out: a player cannot use them.
 // Values are rounded to single precision, so Python and the page see the same numbers.
-import { INPUT_NAMES, OBSTACLE_TYPES } from "../boot/constants.js";
+import { INPUT_NAMES, LARGEST_INPUT, OBSTACLE_TYPES } from "../boot/constants.js";
 
 const { fround } = Math;
 
@@ -41,7 +41,7 @@ function writeEdges(inputs, at, obstacle, dinoX) {
 /** Counted in frames of the display at hand. The game's speed is in pixels a sixtieth of a second. */
 function timeToContact(obstacle, dinoX, speed, hertz) {
   const sixtieths = obstacle === null ? FAR / speed : (obstacle.xPos - dinoX) / (speed + obstacle.speedOffset);
-  return fround(((sixtieths * hertz) / 60) * PER_FRAME);
+  return fround(Math.min(((sixtieths * hertz) / 60) * PER_FRAME, LARGEST_INPUT));
 }
 
 export function visible(obstacles, index, width) {

@@ -13,7 +13,7 @@ function tap(keyCode) {
   sendKey("keyup", keyCode);
 }
 
-/** The refresh rate, from the median of recent frame times: dropped frames do not count. */
+/** The refresh rate, from recent frame times: dropped frames do not count. */
 const display = {
   hertz: 60,
   times: [],
@@ -21,7 +21,10 @@ const display = {
   note(now) {
     if (this.times.push(now) < FRAMES_A_MEASUREMENT) return;
     const gaps = this.times.slice(1).map((time, index) => time - this.times[index]);
-    this.hertz = Math.round(1000 / gaps.sort((a, b) => a - b)[gaps.length >> 1]);
+    const median = gaps.sort((a, b) => a - b)[gaps.length >> 1];
+    // The clock is rounded, so one frame time can be several hertz off.
+    const usual = gaps.filter((gap) => Math.abs(gap - median) < median / 4);
+    this.hertz = Math.round((1000 * usual.length) / usual.reduce((sum, gap) => sum + gap));
     this.times = [];
   },
 };

@@ -3,6 +3,7 @@
 import { referenceFrame, runReference } from "../checks/baseline.js";
 import { compare } from "../checks/fidelity.js";
 import { demonstrate, demonstrateOn } from "./demonstrate.js";
+import { explain } from "./explain.js";
 import { film, loadFilm } from "./film.js";
 import { giveInputs, playOwnInputs } from "./own_inputs.js";
 import { play, playOn } from "./rollout.js";
@@ -24,6 +25,7 @@ const REQUESTS = {
   restore_games: slots.load,
   game_outcomes: slots.outcomes,
   photograph_games: slots.photograph,
+  explain,
   load_film: loadFilm,
   film,
   run_reference: runReference,

@@ -32,7 +32,7 @@ function startSpeed(width) {
 export class Course {
   constructor(number, settings) {
     this.number = number;
-    this.timing = new Timing(number, settings.timing, settings.stress);
+    this.timing = new Timing(number, settings);
     this.width = this.timing.width;
     this.dinoX = walkIn(this.timing);
     this.horizon = game.newHorizon(number, this.width);

@@ -12,39 +12,41 @@ function copyPose(from, to) {
   return to;
 }
 
-/** The state of a flock's first dino. Checkpoints store these keys. */
-export function capture({ course, frames, untilDecision, dinos: [dino] }) {
-  const { chosen, held, delayed, outcome, trex } = dino;
+export function captureDino({ chosen, held, delayed, outcome, trex, network }) {
   return {
-    course: course.number,
-    updates: course.updates,
-    frames,
-    untilDecision,
-    memory: dino.network?.memory ? Array.from(dino.network.memory) : null,
+    memory: network?.memory ? Array.from(network.memory) : null,
     dino: { chosen, held, delayed: delayed && [...delayed], outcome },
     status: trex.status,
     trex: copyPose(trex, {}),
   };
 }
 
+export function restoreDino(dino, state) {
+  const { chosen, held, delayed, outcome } = state.dino;
+  dino.chosen = chosen;
+  dino.held = held;
+  dino.delayed = delayed && [...delayed];
+  dino.outcome = outcome;
+  dino.trex.speedDrop = false;
+  dino.trex.update(0, state.status);
+  copyPose(state.trex, dino.trex);
+  if (state.memory !== null) dino.network.memory.set(state.memory);
+}
+
+/** The state of a flock's first dino. Checkpoints store these keys. */
+export function capture({ course, frames, untilDecision, dinos }) {
+  return { course: course.number, updates: course.updates, frames, untilDecision, ...captureDino(dinos[0]) };
+}
+
 /** Put some of a flock's dinos into a captured state of its course. Only those play on. */
 export function restore(flock, state, dinos = flock.dinos) {
-  const { chosen, held, delayed, outcome } = state.dino;
+  const { outcome } = state.dino;
   flock.course.seek(state.updates, outcome?.obstacle > 0);
   flock.frames = state.frames;
   flock.untilDecision = state.untilDecision;
   flock.living = outcome === null ? [...dinos] : [];
   flock.tracker = new ViewTracker();
-  for (const dino of dinos) {
-    dino.chosen = chosen;
-    dino.held = held;
-    dino.delayed = delayed && [...delayed];
-    dino.outcome = outcome;
-    dino.trex.speedDrop = false;
-    dino.trex.update(0, state.status);
-    copyPose(state.trex, dino.trex);
-    if (state.memory !== null) dino.network.memory.set(state.memory);
-  }
+  for (const dino of dinos) restoreDino(dino, state);
 }
 
 /** Let `explore` play on from here, then put the first dino back. It is given the state that it starts from. */

@@ -1,10 +1,12 @@
 // The display that a course is played on: its frame times, and the width of its canvas.
+import { DISPLAY_RATES } from "../boot/constants.js";
 import { Stream } from "../boot/random.js";
 
-const REFRESH_RATES = [60, 75, 120, 144];
 const WIDTHS = [480, 552, 552, 600, 600, 600, 600, 688];
 // How late a frame can start, in ms: from a quiet machine to one with more browsers than cores.
 const JITTER = [0.2, 4.6];
+const MOST_JITTER_A_PERIOD = 2 / 3;
+const QUIET_SHARE = 1 / 3;
 const MOST_DROPPED_SHARE = 0.005;
 const STRESS_DROPS = 10;
 const LONGEST_START_STALL = 100;
@@ -14,16 +16,24 @@ const TICKS_PER_MS = 10;
 const SECOND_UPDATE_MS = 0.2;
 const PLANNED_UPDATES = 32;
 
+/** For a display whose rate was set. A quiet one is the hard case, since jitter blurs the game's rounding. */
+function fittedJitter(random, period) {
+  const [least, most] = JITTER;
+  if (random.next() < QUIET_SHARE) return random.between(0, least);
+  return random.between(least, Math.min(most, MOST_JITTER_A_PERIOD * period));
+}
+
 export class Timing {
-  constructor(course, kind, stress) {
+  constructor(course, { timing: kind, hertz = null, stress }) {
     const random = (this.random = new Stream(course, "timing"));
     const real = (this.real = kind === "real");
-    this.hertz = real ? random.choice(REFRESH_RATES) : 60;
+    if (hertz !== null) this.hertz = random.choice([hertz].flat());
+    else this.hertz = real ? random.choice(DISPLAY_RATES) : 60;
     this.width = real ? random.choice(WIDTHS) : 600;
     // The first game after loading runs two updates a frame: the idle animation's loop lives on.
     this.doubled = real && random.next() < FIRST_GAME_SHARE;
     this.period = 1000 / this.hertz;
-    this.jitter = random.between(...JITTER);
+    this.jitter = hertz === null ? random.between(...JITTER) : fittedJitter(random, this.period);
     this.droppedShare = random.between(0, MOST_DROPPED_SHARE) * (stress ? STRESS_DROPS : 1);
     this.refreshes = 0;
     this.clock = 0;

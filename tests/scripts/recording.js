@@ -75,7 +75,8 @@ export async function replay({ x, width, speed, distance, history, draws, frames
   const [dino] = dinos;
   const horizon = Object.assign(game.newHorizon(0, width), { obstacleHistory: history });
   horizon.streams.obstacles = { next: () => draws.shift() };
-  Object.assign(course, { width, horizon, dinoX: (dino.trex.xPos = x) });
+  Object.assign(course, { width, horizon, dinoX: x });
+  dino.trex = course.newTrex();
   // The first game has been running since before its intro.
   if (isFirst) Object.assign(course, { speed, distance });
   const states = frames.map(({ held, times }) => {

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dinolab.api.console import Console, console_of, in_notebook
-from dinolab.api.results import Evaluation, Play, Race
+from dinolab.api.results import Evaluation, Explanation, Play, Race
 from dinolab.errors import BadInput
 
 if TYPE_CHECKING:
@@ -120,6 +120,20 @@ def replay(
     if gif is None:
         del race["gif"]
     return race
+
+
+def explain(
+    policy: Any, course: int | None = None, gif: FilePath | None = None, cap: int | None = None, **keywords: Any
+) -> Explanation:
+    """Say how a player's episode ends, and whether any keys could have saved it. `gif` shows that in slow motion."""
+    from dinolab.players import find_players
+    from dinolab.settings import checked
+    from dinolab.workflows import explain as workflow
+
+    options, game = split_keywords(keywords, "explain")
+    own = checked(workflow.Explaining, given(course=course, cap=cap), "explain")
+    path = None if gif is None else Path(gif).expanduser()
+    return Explanation(workflow.explain(*find_players([policy], game)[0], own, options, path))
 
 
 def play(

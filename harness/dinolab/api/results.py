@@ -41,6 +41,20 @@ class Evaluation(Result):
     causes: list[dict[str, Any]]
 
 
+class Explanation(Result):
+    crashed: bool
+    score: int
+    # Times are game time, from the start of the course.
+    seconds: float
+    obstacle: str | None
+    # None if there was no crash, or if the search neither found a way nor ruled one out.
+    avoidable: bool | None
+    last_chance_seconds: float | None
+    # Each change of action before the crash, and each change of key in a way out.
+    decisions: list[dict[str, Any]]
+    way_out: list[dict[str, Any]]
+
+
 class Play(Result):
     # The best of `scores`, which has one for each game.
     score: int
@@ -59,6 +73,7 @@ class Race(Result):
     policies: list[str]
     scores: list[int]
     crashed: list[bool]
+    gif_seconds: float
     # The GIF's bytes, if one was made.
     animation: bytes | None = None
 

@@ -88,9 +88,11 @@ def _resume(arguments: Namespace, out: Output) -> None:
 def _eval(arguments: Namespace, out: Output) -> None:
     trial = _given(arguments, "courses", "first_course", "cap", "driver")
     results = dinolab.evaluate_all(arguments.policies, **trial, **_keywords(arguments))
-    if len(results) == 1:
-        return out.result(results[0], output.evaluation)
-    out.result({"results": results}, output.evaluations)
+    options = [word for each in arguments.set for word in ("--set", each)]
+    options += ["--timing", arguments.timing] if arguments.timing else []
+    out.result(
+        results[0] if len(results) == 1 else {"results": results}, lambda _: output.evaluations(results, options)
+    )
 
 
 def _replay(arguments: Namespace, out: Output) -> None:
@@ -100,6 +102,11 @@ def _replay(arguments: Namespace, out: Output) -> None:
         *arguments.policies, generations=arguments.generation, console=console, **own, **_keywords(arguments)
     )
     out.result(race, output.race if arguments.gif else lambda _: "Done.")
+
+
+def _explain(arguments: Namespace, out: Output) -> None:
+    own = _given(arguments, "course", "gif", "cap")
+    out.result(dinolab.explain(arguments.policy, **own, **_keywords(arguments)), output.explanation)
 
 
 def _play(arguments: Namespace, out: Output) -> None:
@@ -211,6 +218,7 @@ _COMMANDS = {
     "resume": _resume,
     "eval": _eval,
     "replay": _replay,
+    "explain": _explain,
     "play": _play,
     "record": _record,
     "report": _report,

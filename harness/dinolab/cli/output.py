@@ -12,6 +12,7 @@ from dinolab.system import shell
 Result = dict[str, Any]
 
 _MOST_CAUSES = 5
+_MOST_DECISIONS = 8
 
 
 class Output(logging.Handler):
@@ -72,8 +73,48 @@ def evaluation(test: Result) -> str:
     return "\n".join(lines)
 
 
-def evaluations(found: Result) -> str:
-    return "\n".join(f"{test['policy']}: {evaluation(test)}" for test in found["results"])
+def evaluations(tests: Sequence[Result], options: Sequence[str]) -> str:
+    """`options` are those that set the game, which `explain` needs too."""
+    lines = [f"{test['policy']}: " * (len(tests) > 1) + evaluation(test) for test in tests]
+    if test := next((test for test in tests if test["causes"]), None):
+        words = ["explain", test["policy"], "--course", str(test["causes"][0]["course"]), "--cap", str(test["cap"])]
+        lines.append(f"To see why: {shell.program_name()} {shell.join([*words, *options])}")
+    return "\n".join(lines)
+
+
+def _way_out(result: Result) -> list[str]:
+    if result["avoidable"] is None:
+        return ["No way out was found, though the search could not rule one out."]
+    if not result["avoidable"]:
+        return ["Unavoidable: no keys get past this point. The search tried every distinct state of the dino."]
+    until, early = result["last_chance_seconds"], result["seconds"] - result["last_chance_seconds"]
+    return [
+        f"Avoidable until {'' if result['last_chance_is_exact'] else 'at least '}{until:.2f} s, {early:.2f} s before "
+        "the crash. In the game's own loop, these keys save it:",
+        columns([[f"{key['seconds']:.2f} s", key["action"]] for key in result["way_out"]], "  ") or "  as they were",
+    ]
+
+
+def explanation(result: Result) -> str:
+    where = f"On course {result['course']} ({result['hertz']:g} Hz), {result['policy']}"
+    lines = [f"{where} does not crash: it reaches {result['score']:,} after {result['seconds']:,.1f} s."]
+    if result["crashed"]:
+        rows = [
+            [
+                f"{each['seconds']:.2f} s",
+                each["action"],
+                "nothing in sight" if each["gap"] is None else f"obstacle {each['gap']} px ahead",
+                f"{each['height']} px up" if each["height"] else "on the ground",
+            ]
+            for each in result["decisions"][-_MOST_DECISIONS:]
+        ]
+        lines = [
+            f"{where} hits a {result['obstacle']} after {result['seconds']:.2f} s, at score {result['score']:,} and "
+            f"speed {result['speed']:g}.",
+            *(["Its last changes of action:", columns(rows, "  ")] if rows else ["It had kept one action for 3 s."]),
+            *_way_out(result),
+        ]
+    return "\n".join(lines + ([f"Wrote {result['gif']}"] if "gif" in result else []))
 
 
 def summary(run: Result) -> str:

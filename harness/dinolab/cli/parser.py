@@ -126,6 +126,13 @@ def build_parser() -> Parser:
     sub.add_argument("--start", type=float, metavar="SECONDS", help="the game time at which the GIF starts")
     sub.add_argument("--seconds", type=float, metavar="N", help="the GIF's length (default: 15)")
 
+    sub = command("explain", "say why a policy crashed on a course, and whether it could have been saved")
+    sub.add_argument("policy", metavar="POLICY", help=_POLICY)
+    sub.add_argument("--course", type=int, metavar="N", help="default: 1000000000, the first test course")
+    sub.add_argument("--gif", type=_path, metavar="FILE", help="write the crash in slow motion, beside a way out")
+    _course_options(sub, count=False)
+    _game_option(sub)
+
     sub = command("play", "let a policy play untouched chrome://dino in real time")
     sub.add_argument("policy", metavar="POLICY", help=_POLICY)
     sub.add_argument(

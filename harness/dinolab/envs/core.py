@@ -20,7 +20,7 @@ from dinolab.browser.drivers.action_tree import DEPTH, ActionTreeGame
 from dinolab.browser.drivers.games import BrowserGames
 from dinolab.browser.transport.protocol import GamesSpec
 from dinolab.browser.workers.pool import Pool
-from dinolab.constants import LEARNT_ON
+from dinolab.constants import LARGEST_INPUT, LEARNT_ON
 from dinolab.envs.frame_rate import FrameRate
 from dinolab.errors import BadInput
 from dinolab.rewards import REWARDS, RewardName
@@ -28,7 +28,6 @@ from dinolab.settings import MOST_GAMES, Cap, Whole, checked
 from dinolab.user_agents.settings import AgentSettings
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": 60}
-_BOUND = 12
 _LONGEST_TREE_STEP = 16
 _MOST_PIXELS_A_STEP = 2**28
 
@@ -91,7 +90,7 @@ class Core:
         self.observation_space = (
             gymnasium.spaces.Box(0, 255, own.shape, np.uint8)
             if own.picture
-            else gymnasium.spaces.Box(-_BOUND, _BOUND, own.shape, np.float32)
+            else gymnasium.spaces.Box(-LARGEST_INPUT, LARGEST_INPUT, own.shape, np.float32)
         )
         # Libraries save the space with a model, which can then tell what it was trained on.
         vars(self.observation_space)[LEARNT_ON] = own.model_dump(

@@ -29,7 +29,7 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
     An episode terminates at a crash, and is truncated at the score `cap`.
     `reset(seed=n)` plays course n; later resets without a seed go on to training courses that follow from it.
     A deep or pickled copy goes on exactly as the original would.
-    `info` has `score`, `speed`, `dino_y` and `course`.
+    `info` has `score`, `speed`, `dino_y`, `hertz` and `course`.
     """
 
     metadata = METADATA
@@ -37,7 +37,7 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
     def __init__(self, render_mode: str | None = None, **keywords: Any) -> None:
         if keywords.keys() & {"num_envs", "max_episode_steps"}:
             raise BadInput("`num_envs` goes to gymnasium.make_vec, and `max_episode_steps` to it or to gymnasium.make.")
-        self._core = Core(keywords | {"render_mode": render_mode}, ["score", "speed", "dino_y"], single=True)
+        self._core = Core(keywords | {"render_mode": render_mode}, ["score", "speed", "dino_y", "hertz"], single=True)
         self.render_mode = render_mode
         self.metadata = self._core.metadata
         self.observation_space = self._core.observation_space
@@ -88,6 +88,7 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
             "score": int(facts["score"].item()),
             "speed": facts["speed"].item(),
             "dino_y": int(facts["dino_y"].item()),
+            "hertz": facts["hertz"].item(),
             "course": self._course,
         }
 

@@ -22,7 +22,7 @@ Array = NDArray[Any]
 class DinoVectorEnv(VectorEnv[Array, Array, Array]):
     """`num_envs` games that each behave as a `DinoEnv`. `reset(seed=n)` plays the courses n, n + 1, ...
 
-    `info` has `score` and `course`.
+    `info` has `score`, `hertz` and `course`.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -34,7 +34,7 @@ class DinoVectorEnv(VectorEnv[Array, Array, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **keywords: Any,
     ) -> None:
-        self._core = Core(keywords | {"render_mode": render_mode, "num_envs": num_envs}, ["score"])
+        self._core = Core(keywords | {"render_mode": render_mode, "num_envs": num_envs}, ["score", "hertz"])
         self.num_envs = num_envs
         self.render_mode = render_mode
         self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -121,8 +121,13 @@ class DinoVectorEnv(VectorEnv[Array, Array, Array]):
     def _info(self, view: View) -> dict[str, Any]:
         if self.render_mode:
             self._core.present()
-        score, course = view.facts["score"].astype(np.int64), self._courses.copy()
-        return {"score": score, "_score": self._everyone.copy(), "course": course, "_course": self._everyone.copy()}
+        facts, everyone = view.facts, self._everyone.copy()
+        info = {
+            "score": facts["score"].astype(np.int64),
+            "hertz": facts["hertz"].copy(),
+            "course": self._courses.copy(),
+        }
+        return info | {"_score": everyone, "_hertz": everyone.copy(), "_course": everyone.copy()}
 
     def render(self) -> Any:
         return tuple(self._core.pictures()) if self.render_mode == "rgb_array" else None

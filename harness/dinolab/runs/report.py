@@ -122,9 +122,9 @@ def _causes(test: dict[str, Any]) -> Markup:
         parts.append(folded(f"{counted(len(rest), 'more cause')}, with {crashes}", listing(rest)))
     caption = (
         "Crashes in the test, the commonest first. x3 is three cacti in a row, speed rises from 6 as a course goes on, "
-        "and display is the screen's refresh rate. To watch a crash, give its course to "
+        "and display is the screen's refresh rate. To see why it crashed, give its course to "
     )
-    return joined(*parts, tag("p", caption, tag("code", "dinolab replay --course"), "."))
+    return joined(*parts, tag("p", caption, tag("code", "dinolab explain --course"), "."))
 
 
 def _details(run: Run) -> Iterator[Markup]:

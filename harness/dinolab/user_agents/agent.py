@@ -51,6 +51,10 @@ class Agent:
         learnt = getattr(getattr(agent, "observation_space", None), LEARNT_ON, {})
         self.settings = checked(AgentSettings, learnt | game, self.name)
         self.game: GameSettings = self.settings.game
+        if learnt and len(self.settings.shape) == 1 and getattr(agent, "env", True) is None:
+            from dinolab.nn.converters.models import require_plain_observations
+
+            require_plain_observations(agent)
 
     def __repr__(self) -> str:
         keys = "".join(f", {key}={value!r}" for key, value in self.settings.model_dump(exclude_unset=True).items())

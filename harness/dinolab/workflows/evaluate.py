@@ -27,16 +27,19 @@ class Evaluation(Trial):
     driver: Driver = "page"
 
 
+def obstacle_name(crash: np.void) -> str:
+    name = OBSTACLES[int(crash["obstacle"])]
+    return f"{_FLIGHT_LEVELS.get(crash['y'], 'a')} {name}" if name == "pterodactyl" else f"{name} x{crash['size']:.0f}"
+
+
 def _causes(outcomes: Outcomes, numbers: Sequence[int]) -> list[dict[str, Any]]:
     """Crashes grouped by what was hit, how fast and on which display, the commonest first."""
     groups: dict[tuple[str, int, int], list[int]] = {}
     for index in np.flatnonzero(outcomes["obstacle"]).tolist():
         crash = outcomes[index]
-        name = OBSTACLES[int(crash["obstacle"])]
-        name = (
-            f"{_FLIGHT_LEVELS.get(crash['y'], 'a')} {name}" if name == "pterodactyl" else f"{name} x{crash['size']:.0f}"
+        groups.setdefault((obstacle_name(crash), round(crash["speed"]), round(crash["hertz"])), []).append(
+            numbers[index]
         )
-        groups.setdefault((name, round(crash["speed"]), int(crash["hertz"])), []).append(numbers[index])
     return [
         {"obstacle": name, "speed": speed, "hertz": hertz, "crashes": len(where), "course": where[0]}
         for (name, speed, hertz), where in sorted(groups.items(), key=lambda group: -len(group[1]))

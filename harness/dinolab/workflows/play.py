@@ -11,7 +11,9 @@ from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.display.untouched import AgentsGame, Standing, UntouchedGame, untouched_game
 from dinolab.errors import BrowserFault
 from dinolab.players import Player
-from dinolab.settings import Number, Section
+from dinolab.policy import Policy
+from dinolab.settings import LEAST_HERTZ, MOST_HERTZ, Number, Section
+from dinolab.system import shell
 from dinolab.system.chrome import has_display
 
 _HEADLESS_SECONDS = 60
@@ -19,6 +21,9 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 # More late answers than this are no accident, once there have been enough to tell.
 _MOST_LATE_SHARE = 0.1
 _FEWEST_LATE = 5
+_RATE_TOLERANCE = 0.04
+# By then the game has started, and the page has measured the rate twice.
+_FRAMES_TO_KNOW_THE_RATE = 150
 _log = logging.getLogger("dinolab")
 
 
@@ -43,6 +48,17 @@ def _warn_of_slowness(game: UntouchedGame, standing: Standing) -> None:
         standing.hertz,
         1000 / standing.hertz,
     )
+
+
+def _note_other_display(policy: Policy, hertz: int) -> None:
+    if not any(abs(hertz / rate - 1) < _RATE_TOLERANCE for rate in policy.trained_rates):
+        _log.warning(
+            "This display runs at %d Hz, which the policy was not trained for. To train one that is: "
+            "%s train neat --set game.hertz=%d",
+            hertz,
+            shell.program_name(),
+            min(max(hertz, LEAST_HERTZ), MOST_HERTZ),
+        )
 
 
 def _result(game: UntouchedGame, standing: Standing, seconds: float) -> dict[str, Any]:
@@ -74,10 +90,12 @@ def play(
         started = time.monotonic()
         try:
             while elapsed < limit:
-                known, standing = len(standing.finished), game.play_for(min(_SECONDS_BETWEEN_LOOKS, limit - elapsed))
+                before, standing = standing, game.play_for(min(_SECONDS_BETWEEN_LOOKS, limit - elapsed))
                 elapsed = time.monotonic() - started
-                for score in standing.finished[known:]:
+                for score in standing.finished[len(before.finished) :]:
                     _log.info("Crashed at %d. Restarting.", score)
+                if isinstance(player, Policy) and before.frames < _FRAMES_TO_KNOW_THE_RATE <= standing.frames:
+                    _note_other_display(player, standing.hertz)
                 if not warned and (warned := _is_too_slow(standing)):
                     _warn_of_slowness(game, standing)
         except BrowserFault:

@@ -23,7 +23,7 @@ from dinolab.workflows import gifs
 from dinolab.workflows.evaluate import note_other_game
 
 _MOST_RACERS = 12
-_COURSE_SETTINGS = ("timing", "top_speed", "acceleration")
+_COURSE_SETTINGS = ("timing", "hertz", "top_speed", "acceleration")
 
 Racers = list[tuple[str, Player]]
 
@@ -74,8 +74,8 @@ def find_racers(given: Sequence[Any], generations: Sequence[int], game: Mapping[
         raise BadInput(f"At most {_MOST_RACERS} policies can race.")
     racers = _distinct(_of_generations(given, generations, game) if generations else find_players(given, game))
     for key in _COURSE_SETTINGS:
-        if len({getattr(each.game, key) for _, each in racers}) > 1:
-            remedy = "Choose one with --timing." if key == "timing" else "Replay them separately."
+        if len({repr(getattr(each.game, key)) for _, each in racers}) > 1:
+            remedy = f"Choose one with --set game.{key}=VALUE."
             raise BadInput(f"These policies cannot share a course: their game.{key} differs. {remedy}")
     return racers
 

@@ -44,7 +44,7 @@ def copy_game(chrome: Chrome) -> str:
     return open_game(chrome)
 
 
-def build_page(game: str, name: str | None = None, _: object = None) -> str:
+def build_page(game: str, name: str | None = None) -> str:
     """The patched game: as a worker, or under the page of this name from game/."""
     start, rest = re.split(r"(?<=<head>)", game, maxsplit=1)
     middle, end = rest.rsplit("</body>", 1)

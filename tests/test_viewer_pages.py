@@ -155,12 +155,12 @@ def test_input_lines_end_at_the_obstacle(race):
     left, ticks = race.player("""import("game/viewer/lines.js").then(({ drawInputLines }) => {
       player.seek(4000);
       const words = {};
-      const fillText = (text, x) => (words[text] = x);
-      const context = new Proxy({ fillText }, { get: (own, name) => own[name] ?? (() => {}) });
+      const context = new OffscreenCanvas(900, 150).getContext("2d");
+      context.fillText = (text, x) => (words[text] = [x, x + context.measureText(text).width]);
       drawInputLines(context, player.subject);
       return [player.playback.course.horizon.obstacles[0].xPos, words];
     })""")
-    assert ticks["next left"] == left - 2 and ticks["right"] > left and "top" in ticks
+    assert ticks["next left"][1] == pytest.approx(left - 2) and ticks["right"][0] > left and "top" in ticks
 
 
 def test_twelve_racers_each_have_a_lane_a_colour_and_a_name(race):

@@ -22,8 +22,11 @@ function line(context, x0, y0, x1, y1, opacity = 1) {
 }
 
 function label(context, text, x, y, textAlign = "left") {
-  context.textAlign = textAlign;
-  if (text) context.fillText(text, x, y);
+  const { width } = context.measureText(text ?? "");
+  const left = textAlign === "left" ? x : x - width;
+  const room = context.canvas.width / context.getTransform().a;
+  // Half a word at the picture's edge would be worse than none.
+  if (text && left >= 0 && left + width <= room) context.fillText(text, left, y);
 }
 
 /** From the ground up to a top and a bottom. */
@@ -52,7 +55,7 @@ function drawObstacle(context, dinoX, { xPos, yPos, width, typeConfig }, level, 
 export function drawInputLines(context, { dino: { trex }, flock: { course, observer } }) {
   const { dinoX, width, horizon } = course;
   const colour = (thing) => (context.strokeStyle = context.fillStyle = COLOURS[thing]);
-  Object.assign(context, { font: "7px system-ui, sans-serif", lineWidth: 0.75 });
+  Object.assign(context, { font: "7px system-ui, sans-serif", textAlign: "left", lineWidth: 0.75 });
   const ahead = firstAhead(horizon.obstacles, dinoX);
   (observer.nearest ? ["next"] : ["next", "second"]).forEach((thing, place) => {
     const obstacle = visible(horizon.obstacles, ahead + place, width);

@@ -56,11 +56,10 @@ function showSignals(runner, { inputs, outputs }) {
       make("span", { id: "action" }, action),
     ),
   );
+  // A user's agent may have been shown pictures instead.
+  const sight = runner.network.kind === "recorded" ? "The state of its game" : "All that it sees";
   const rich = flock.observer.rich ? " Rise is upward speed; contact is the time left." : "";
-  setText(
-    "inputs-note",
-    `All that it sees: the lines drawn on the game. A distance of 3 means nothing in sight.${rich}`,
-  );
+  setText("inputs-note", `${sight}: the lines drawn on the game. A distance of 3 means nothing in sight.${rich}`);
   setText("outputs-note", ruleOf(runner, results));
 }
 

@@ -7,7 +7,8 @@ const FLOCK_COLOUR = PALETTE[0];
 const FLOCK_OPACITY = 0.13;
 const RIVAL_OPACITY = 0.3;
 const BOXED_OPACITY = 0.45;
-const JUMP_ROOM = 95;
+const JUMP_ROOM = 85;
+const LEAST_FOR_ONE_ROW = 400;
 // More dinos in one pose would only hide the others.
 const MOST_IN_A_POSE = 4;
 
@@ -67,14 +68,15 @@ function drawBackdrop(context, course) {
   return sky;
 }
 
-/** The score and, for a racer, its name: on the right, where no jump crosses them. */
+/** The score and, for a racer, its name: on the right, where no jump crosses them. A narrow lane needs two rows. */
 function drawStanding(context, playback, runner, width) {
   context.globalCompositeOperation = "darken";
   drawScore(context, width, playback.scoreOf(runner));
   context.globalCompositeOperation = "source-over";
   if (!runner.colour) return;
   Object.assign(context, { font: "bold 12px system-ui, sans-serif", textAlign: "right", fillStyle: runner.colour });
-  context.fillText(runner.label, width - 11, 35, width - JUMP_ROOM);
+  const [right, y] = width < LEAST_FOR_ONE_ROW ? [width - 11, 35] : [width - 76, 20];
+  context.fillText(runner.label, right, y, right - JUMP_ROOM);
 }
 
 /** The context is in the game's own pixels. Returns the colour of the sky. */

@@ -11,6 +11,8 @@ _ALWAYS = ("--browser", "chrome", "--avoid-stats", "--skip-driver-in-path", "--t
 # Selenium Manager heeds SE_OFFLINE for drivers only. This address, which is none, leaves it its cache for browsers.
 _NO_SERVER = ("--browser-mirror-url", "offline/")
 _log = logging.getLogger("dinolab")
+# With no handler, Python would print Selenium Manager's warnings beside our own message.
+logging.getLogger("selenium.webdriver.common.selenium_manager").addHandler(logging.NullHandler())
 
 
 class NotFetched(Exception):

@@ -1,3 +1,4 @@
+import logging
 import os
 import subprocess
 import sys
@@ -41,6 +42,16 @@ def _in_a_scratch_folder_with_no_display(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def _with_the_logger_restored_afterwards():
+    """The command line takes it over, and some tests run that in this process."""
+    logger = logging.getLogger("dinolab")
+    handlers, propagate, level = logger.handlers[:], logger.propagate, logger.level
+    yield
+    logger.handlers, logger.propagate = handlers, propagate
+    logger.setLevel(level)
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -119,6 +120,16 @@ def parts_of(driver_pid):
     return {"driver": [driver], "browser": driver.children(), "renderer": renderers}
 
 
+# For Windows. As the keyboard does, this signals every process on the console.
+_PRESS_CTRL_C = """
+import sys, win32api, win32console
+win32console.FreeConsole()
+win32console.AttachConsole(int(sys.argv[1]))
+win32api.SetConsoleCtrlHandler(lambda _: True, True)
+win32console.GenerateConsoleCtrlEvent(win32console.CTRL_C_EVENT, 0)
+"""
+
+
 class Running(psutil.Popen):
     """A command in the background, with all that it has printed."""
 
@@ -130,6 +141,12 @@ class Running(psutil.Popen):
     def _read(self):
         for line in self.stdout:
             self.text += line
+
+    def send_signal(self, number):
+        if sys.platform == "win32" and number == signal.SIGINT:
+            subprocess.run([sys.executable, "-c", _PRESS_CTRL_C, str(self.pid)], check=True)
+        else:
+            super().send_signal(number)
 
     def expect(self, pattern):
         eventually(lambda: re.search(pattern, self.text) or not self.reader.is_alive())

@@ -1,7 +1,6 @@
 """The promises that Windows keeps by other means."""
 
-import subprocess
-import sys
+import signal
 import threading
 from pathlib import Path
 
@@ -11,14 +10,6 @@ from dinolab import files
 from support import ENDLESS, alive, course_of, dinolab, eventually, member_of, running
 
 pytestmark = pytest.mark.windows
-# As the keyboard does, this signals every process on the console.
-PRESS = """
-import sys, win32api, win32console
-win32console.FreeConsole()
-win32console.AttachConsole(int(sys.argv[1]))
-win32api.SetConsoleCtrlHandler(lambda _: True, True)
-win32console.GenerateConsoleCtrlEvent(win32console.CTRL_C_EVENT, 0)
-"""
 
 
 @pytest.fixture
@@ -40,7 +31,7 @@ def test_ctrl_c_checkpoints_and_leaves_nothing(scratch):
     with running(*ENDLESS) as process:
         family = family_of(process)
         assert "Another process" in dinolab("resume", "run", status=2).stderr
-        subprocess.run([sys.executable, "-c", PRESS, str(process.pid)], check=True)
+        process.send_signal(signal.SIGINT)
         assert "Replacing" not in process.finish(130)
     eventually(lambda: not alive(family) and not list(scratch.iterdir()), 10)
     steps = course_of("run")[1]

@@ -21,6 +21,8 @@ from support import ROOT, train
 
 HERE = Path(__file__).parent
 PYTEST = ["-m", "pytest", "-p", "no:cacheprovider"]
+# Failed assertions are shown whole, so that the plugin sees why they failed.
+NO_BROWSER = ["-p", "no_browser", "-o", "verbosity_assertions=2"]
 ABOUT_WINDOWS = ["tests/test_windows.py", ".ci/wine/test_against_linux.py"]
 
 
@@ -67,7 +69,7 @@ def main(python, *arguments):
         train("neat", Path(folder, "run"), *SETTINGS)
         os.environ |= {"LINUX_RUN": f"Z:{folder}/run", "LINUX_DRIVER": f"http://127.0.0.1:{port}"}
         status = wine(python, *PYTEST, *(arguments or ABOUT_WINDOWS), LINUX_FLAGS=" ".join(FLAGS))
-    return status if arguments else wine(python, *PYTEST, "-p", "no_browser", DINOLAB_CHROME=MISSING) or status
+    return status if arguments else wine(python, *PYTEST, *NO_BROWSER, DINOLAB_CHROME=MISSING) or status
 
 
 if __name__ == "__main__":

@@ -32,12 +32,11 @@ def set_up(*, for_tests: bool) -> None:
     if not chrome or (not discovery.installed_driver(chrome) and chrome.path.endswith("/bin/chromium")):
         _apt_install("chromium", "chromium-driver")
         discovery.discover()
-    if (
-        for_tests
-        and CAN_USE_XVFB
-        and not (shutil.which("Xvfb") and shutil.which("xdotool"))
-        and not _apt_install("xvfb", "xdotool")
-    ):
+    if not for_tests:
+        return
+    # The tests fetch nothing themselves.
+    discovery.discover()
+    if CAN_USE_XVFB and not (shutil.which("Xvfb") and shutil.which("xdotool")) and not _apt_install("xvfb", "xdotool"):
         raise DinolabError(
             "The tests open real windows and press keys. Install Xvfb and xdotool (Debian: xvfb xdotool)."
         )

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import psutil
 
@@ -28,7 +28,8 @@ if sys.platform == "win32":
         group: int | None = None
 
         def __init__(self, command: Sequence[str], **keywords: Any) -> None:
-            self._job: Any = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value]
+            # Its stub says that it returns None.
+            self._job = cast(Any, win32job).CreateJobObject(None, "")
             limits = win32job.QueryInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation)
             limits["BasicLimitInformation"]["LimitFlags"] |= win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
             win32job.SetInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation, limits)

@@ -41,9 +41,8 @@ FILES = {
 
 
 @pytest.fixture(autouse=True)
-def _keep_logging_and_signals(monkeypatch):
+def _keep_signals(monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr("logging.Logger.manager.loggerDict", {})
 
 
 @pytest.mark.parametrize(
@@ -98,7 +97,7 @@ def test_bad_input_is_explained_and_changes_nothing(capsys, command, message):
     assert main(command.split()) == 2
     out, error = capsys.readouterr()
     assert message in error and len(error) < 600 and out == ""
-    assert {str(path) for path in Path().rglob("*")} == {*FILES, "used"}
+    assert {path.as_posix() for path in Path().rglob("*")} == {*FILES, "used"}
 
 
 def test_a_huge_file_is_refused_unread():
@@ -108,6 +107,7 @@ def test_a_huge_file_is_refused_unread():
         policy.find("huge.json")
 
 
+@pytest.mark.posix
 def test_a_mismatched_driver_is_refused_and_a_stale_one_on_the_path_is_passed_over(tmp_path):
     stale = tmp_path / "chromedriver"
     stale.write_text("#!/bin/sh\necho ChromeDriver 99.0.1.2\n")
@@ -149,7 +149,7 @@ def test_a_neat_python_file_drives_neat():
 
 @given(st.integers(0, len(POLICY) - 1), st.text(max_size=3))
 def test_a_damaged_policy_loads_or_is_explained(tmp_path, place, junk):
-    (tmp_path / "a.json").write_text(POLICY[:place] + junk + POLICY[place + 2 :])
+    (tmp_path / "a.json").write_text(POLICY[:place] + junk + POLICY[place + 2 :], encoding="utf-8")
     try:
         assert policy.find(str(tmp_path / "a.json")).network["kind"] == "graph"
     except BadInput as error:

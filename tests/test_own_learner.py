@@ -1,7 +1,6 @@
 """Learners that live outside the package."""
 
 import re
-import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ import pytest
 from dinolab import agents, assets, user_code
 from dinolab.errors import BadInput, DinolabError
 from dinolab.runs.checkpoint import Checkpoint
+from dinolab.system import shell
 from dinolab.training import experiments, learners
 from support import ROOT, dinolab, dinolab_json, sets
 
@@ -58,7 +58,13 @@ def test_the_command_line_trains_it_and_no_stored_file_runs_it():
     summary = dinolab_json("train", "a2c.py:A2C+turbo", "--out", "run", "--workers", 1, *small)
     assert summary["steps"] == 2 and summary["test"]["mean"] == 100 and Path("run/report.html").exists()
     named = f"{Path('a2c.py').resolve()}:A2C"
-    assert shlex.split(summary["command"]) == ["dinolab", "train", "run/config.toml", "--set", f"learner={named}"]
+    assert shell.split(summary["command"]) == [
+        "dinolab",
+        "train",
+        str(Path("run/config.toml")),
+        "--set",
+        f"learner={named}",
+    ]
     Path("ran").unlink()
     assert f"dinolab resume run --learner {named}" in dinolab("resume", "run", status=2).stderr
     assert not Path("ran").exists() and str(Path.cwd()) not in Path("run/champion.json").read_text()

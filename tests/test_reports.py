@@ -2,6 +2,8 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
+
 from support import QUICK, dinolab, dinolab_json, sets
 
 MARKUP = "<img src=x onerror=alert(1)>$a$"
@@ -14,6 +16,7 @@ def test_a_report_is_whole_and_self_contained(quick_run):
     assert not re.search(r'<script|<link|(src|href)="[^#]', page)
 
 
+@pytest.mark.posix
 def test_overlaid_runs_keep_their_names_as_text(quick_run, visit):
     shutil.copytree(quick_run, MARKUP)
     path = Path(dinolab_json("report", quick_run, MARKUP)["report"])

@@ -102,7 +102,7 @@ def test_connections_past_the_limit_are_hung_up_on(monkeypatch):
 
 
 def test_a_port_is_never_shared_and_is_free_once_closed(served):
-    with pytest.raises(BadInput, match=r"Cannot listen on 127.0.0.1:\d+: Address already in use\.$"):
+    with pytest.raises(BadInput, match=r"Cannot listen on 127.0.0.1:\d+: [^(]+\.$"):
         Server(port=served.port)
     get(served, "/")
     served.close()

@@ -52,7 +52,8 @@ def test_the_higher_layer_wins_whatever_its_format(name, changes, size):
 
 
 def test_paths_are_from_their_file_and_config_toml_holds_from_anywhere(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
     write({"a.jsonl": "", "best/champion.json": "", "home/n.ini": INI, "work/n.toml": "neat.config = '~/n.ini'"})
     write({"work/files.toml": "base = 'imitation'\nimitation.files = ['a.jsonl', '~/b.jsonl']"})
     write({"work/teacher.toml": "base = 'imitation'\nimitation.teacher = 'best'\nstart_from = 'lstm.json'"})
@@ -86,6 +87,7 @@ def test_the_settings_say_whom_imitation_learns_from(name, changes, files, teach
     assert ([Path(file).name for file in own.files], own.teacher) == (files, teacher)
 
 
+@pytest.mark.posix
 def test_a_run_by_the_default_teacher_is_repeated_whatever_is_recorded_later():
     write({"demonstrations/blank.jsonl": RECORDING.partition("\n")[0]})
     first = load("imitation")

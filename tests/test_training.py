@@ -1,7 +1,6 @@
 """One seed gives one run, however it is carried out."""
 
 import json
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.errors import BadInput, DinolabError
 from dinolab.nn.baselines import IDLE, SCRIPTED
 from dinolab.policy import Policy
+from dinolab.system import shell
 from dinolab.training import experiments, gate, learners
 from dinolab.workflows.train import resume
 from support import QUICK, course_of, dinolab, dinolab_json, session, sets, train
@@ -38,7 +38,7 @@ def test_neat_is_the_same_for_any_workers_driver_or_flock(quick_run, name, chang
 
 
 def test_the_reported_command_reproduces_the_run_and_another_seed_does_not(quick_run):
-    command = shlex.split(json.loads((quick_run / "summary.json").read_text())["command"])[1:]
+    command = shell.split(json.loads((quick_run / "summary.json").read_text())["command"])[1:]
     summary = dinolab_json(*command, "--out", "again")
     assert {"solved", "frames", "seconds", "champion", "test"} <= summary.keys()
     assert course_of("again") == course_of(quick_run)

@@ -64,12 +64,12 @@ def test_windows_are_tiled_and_closing_them_does_not_stop_training(display, quic
 def test_a_replayed_race_shows_evals_scores(display):
     names = ["scripted", "random", "dqn", "neat"]
     shown = dinolab_json("replay", *names, "--course", 12, "--cap", 900, "--speed", 256)
-    scores = [
-        dinolab_json("eval", name, "--first-course", 12, "--courses", 1, "--cap", 900)["scores"][0] for name in names
-    ]
+    results = dinolab_json("eval", *names, "--first-course", 12, "--courses", 1, "--cap", 900)["results"]
+    scores = [result["scores"][0] for result in results]
     assert shown["shown_scores"] == shown["scores"] == scores
 
 
+@pytest.mark.posix
 def test_replay_controls_and_names_as_text(visit):
     shutil.copy(policy.pretrained()["neat"], f"{MARKUP}.json")
     with running("replay", "neat", "idle", f"{MARKUP}.json", "--cap", 5000) as process:
@@ -98,6 +98,7 @@ def test_gifs_of_any_generation_need_no_display(quick_run):
     assert "The nearest is 6" in dinolab("replay", quick_run, "--generation", 99, status=2).stderr
 
 
+@pytest.mark.linux
 def test_a_file_whose_name_is_not_utf8_can_race():
     shutil.copy(policy.pretrained()["neat"], name := os.fsdecode(b"caf\xe9.json"))
     assert dinolab_json("replay", name, "idle", "--gif", "a.gif", "--seconds", 0.1, "--cap", 100)["scores"][0] == 100

@@ -10,6 +10,7 @@ from websockets.sync.client import connect
 
 from dinolab.browser.workers.volunteers import Host
 from dinolab.constants import OUTCOME_FIELDS
+from dinolab.constants import OUTCOME_FIELDS
 from dinolab.nn.baselines import SCRIPTED
 from support import QUICK, click, course_of, eventually, running, sets, text_of, train
 
@@ -77,8 +78,18 @@ def join(host, pool, stack):
         (lambda job: " " * 2**21, "oversized"),
         (lambda job: json.dumps({"ticket": -1, "outcomes": []}), "not given"),
         (lambda job: json.dumps({"ticket": job["ticket"], "outcomes": None}), "too often"),
-        (lambda job: json.dumps({"ticket": job["ticket"], "outcomes": [1e9] * 8 * len(job["courses"])}), "impossible"),
-        (lambda job: json.dumps({"ticket": job["ticket"], "outcomes": [1] * 8 * len(job["courses"])}), "differ"),
+        (
+            lambda job: json.dumps(
+                {"ticket": job["ticket"], "outcomes": [1e9] * len(OUTCOME_FIELDS) * len(job["courses"])}
+            ),
+            "impossible",
+        ),
+        (
+            lambda job: json.dumps(
+                {"ticket": job["ticket"], "outcomes": [1] * len(OUTCOME_FIELDS) * len(job["courses"])}
+            ),
+            "differ",
+        ),
     ],
 )
 def test_a_bad_answer_costs_only_that_connection(host, arena, answer, reason):

@@ -28,6 +28,10 @@ export async function record(good, random, seconds) {
     Math.random = outer;
   };
 
+  let elapsed = 0;
+  const moveHorizon = horizon.update;
+  horizon.update = (milliseconds, ...rest) => moveHorizon.call(horizon, (elapsed = milliseconds), ...rest);
+
   runner.update = () => {
     const { time, tRex, playingIntro, currentSpeed, distanceRan } = runner;
     if (game === null && runner.playing && runner.activated && !playingIntro) {
@@ -40,7 +44,7 @@ export async function record(good, random, seconds) {
     const at = document.timeline.currentTime;
     if (game.frames.at(-1)?.at !== at) game.frames.push({ at, held, times: [] });
     const frame = game.frames.at(-1);
-    frame.times.push(runner.time - time);
+    frame.times.push(elapsed);
     frame.state = stateOf(tRex, horizon.obstacles, runner.currentSpeed, runner.distanceRan);
     game.crashed = runner.crashed;
   };

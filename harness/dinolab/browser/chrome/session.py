@@ -19,7 +19,6 @@ from dinolab.browser.chrome.webdriver import Endpoint, GuardedService
 from dinolab.errors import BrowserFault
 from dinolab.system import shell
 from dinolab.system.chrome import FLAGS as SYSTEM_FLAGS
-from dinolab.system.chrome import has_display as has_display
 
 _FLAGS = (
     "--disable-background-networking",

@@ -17,6 +17,7 @@ from dinolab.browser.transport.connection import Connection
 from dinolab.browser.transport.server import Server
 from dinolab.browser.transport.websocket import SILENCE_SECONDS, WebSocket
 from dinolab.browser.workers import pages, scripts
+from dinolab.browser.workers.launcher import proven_installation
 from dinolab.constants import FULL_PICTURE
 from dinolab.errors import BrowserFault
 from dinolab.players import Player
@@ -99,7 +100,7 @@ class AgentsGame(UntouchedGame):
 def untouched_game(options: BrowserOptions, player: Player, *, headless: bool) -> Iterator[UntouchedGame]:
     guard.sweep()
     with ExitStack() as stack:
-        chrome = stack.enter_context(closing(Chrome(options)))
+        chrome = stack.enter_context(closing(Chrome(options, proven_installation(options))))
         unchecked = _SOCKET_CHECKS if isinstance(player, Agent) else ()
         chrome.start(headless=headless, flags=["--window-size=1100,640"], without_features=unchecked)
         pages.open_game(chrome)

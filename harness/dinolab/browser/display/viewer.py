@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from dinolab.browser.chrome.options import BrowserOptions
-from dinolab.browser.chrome.session import Chrome, has_display
+from dinolab.browser.chrome.session import Chrome
+from dinolab.system.chrome import has_display
 from dinolab.browser.display.windows import open_window
 from dinolab.browser.transport.connection import Connection
 from dinolab.browser.transport.server import Server

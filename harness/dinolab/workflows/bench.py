@@ -43,7 +43,7 @@ _CAP = 4000
 _COURSES = 16
 # No preset was tuned on these.
 _SEEDS = (9001, 9002, 9003, 9004, 9005)
-_PIXEL_STEPS = 6000
+_PIXEL_STEPS_A_SECOND = 5000
 _GAME = GameSettings(timing="exact")
 
 
@@ -80,7 +80,7 @@ def _rollout(pool: Pool, networks: list[Graph]) -> Work:
     return lambda: int(arena.play(networks, range(first := next(firsts), first + _COURSES), _CAP)["frames"].sum())
 
 
-def _skilled(observations: np.ndarray) -> Any:
+def skilled(observations: np.ndarray) -> Any:
     """A rule that survives for minutes. Random actions would measure little but the empty start of a course."""
     speed, _, _, left, right, _, bottom, *_ = observations.T
     return DUCK * (bottom > 0.2) + JUMP * ((bottom <= 0.2) & (left + right < 0.2 + 0.9 * speed))
@@ -91,7 +91,7 @@ def _env(env: gymnasium.Env[Any, Any]) -> Work:
 
     def work() -> int:
         nonlocal observation
-        observation, _, terminated, truncated, _ = env.step(_skilled(observation))
+        observation, _, terminated, truncated, _ = env.step(skilled(observation))
         if terminated or truncated:
             observation, _ = env.reset()
         return 1
@@ -103,7 +103,7 @@ def _skilled_steps(env: VectorEnv) -> Iterator[Any]:
     """Plays on, and yields the actions of each step."""
     observations, _ = env.reset(seed=0)
     while True:
-        actions = _skilled(observations)
+        actions = skilled(observations)
         observations = env.step(actions)[0]
         yield actions
 
@@ -143,7 +143,9 @@ def _megabytes() -> float:
     return sum(getattr(size, "pss", size.uss) for size in sizes) / 1e6
 
 
-def _works(options: BrowserOptions, stack: ExitStack, extras: dict[str, float]) -> Iterator[tuple[str, Work]]:
+def _works(
+    options: BrowserOptions, stack: ExitStack, extras: dict[str, float], seconds: float
+) -> Iterator[tuple[str, Work]]:
     champion = policy.find("neat").network
     assert champion["kind"] == "graph"
     networks = _relatives(champion)
@@ -164,18 +166,18 @@ def _works(options: BrowserOptions, stack: ExitStack, extras: dict[str, float]) 
 
     yield "vector_env", _stepping(_skilled_steps(stack.enter_context(many(1024))))
     with many(64) as states:
-        steps = list(itertools.islice(_skilled_steps(states), _PIXEL_STEPS))
+        steps = list(itertools.islice(_skilled_steps(states), round(_PIXEL_STEPS_A_SECOND * seconds)))
     yield "pixels", _stepping(_same_steps(stack.enter_context(many(64, observation="pixels")), steps))
 
 
 def bench(options: BrowserOptions, *, quick: bool) -> dict[str, float]:
     """Each rate is the median of several turns, or runs. Taking turns spreads a busy moment over all of them."""
-    turns, seconds = (3, 0.3) if quick else (7, 1.0)
+    turns, seconds = (3, 0.2) if quick else (7, 1.0)
     extras: dict[str, float] = {}
     works = {}
     with ExitStack() as stack:
-        for name, work in _works(options, stack, extras):
-            _rate(work, 0.5)
+        for name, work in _works(options, stack, extras, seconds):
+            _rate(work, seconds / 2)
             works[name] = work
         rates = [{name: _rate(work, seconds) for name, work in works.items()} for _ in range(turns)]
     runs = [_training(options, _SEEDS[0], 8)] if quick else [_training(options, seed, None) for seed in _SEEDS]

@@ -67,9 +67,10 @@ def random_stack(inputs, rng):
     flock=st.sampled_from([1, 200]),
     game=st.builds(
         GameSettings,
-        observation=st.sampled_from(["edges", "rich", "nearest"]),
+        observation=st.sampled_from(["edges", "rich", "motion", "nearest"]),
         decision_interval=st.sampled_from([1, 1, 3]),
         reaction_delay=st.sampled_from([0, 0, 30]),
+        hertz=st.sampled_from([None, None, 360]),
         acceleration=st.sampled_from([None, 0.005, 1]),
     ),
 )

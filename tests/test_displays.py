@@ -44,6 +44,16 @@ def test_the_environment_reports_the_rate_and_rich_stays_in_bounds():
         assert info["hertz"] == 360 and observation in env.observation_space and observation.max() == 12
 
 
+@pytest.mark.parametrize(("hertz", "seen"), [(60, 6), (144, 4.8), (240, 4)])
+def test_motion_shows_the_speed_that_is_left_after_rounding(hertz, seen):
+    settings = {"hertz": hertz, "timing": "exact", "acceleration": 0.0001, "frame_skip": 10}
+    with gymnasium.make("DinoLab-v0", observation="motion", **settings) as env:
+        observation, _ = env.reset(seed=0)
+        while observation[3] > 1:
+            observation, *_, info = env.step(0)
+    assert 6 < info["speed"] < 6.3 and 10 * observation[0] == pytest.approx(seen)
+
+
 @pytest.mark.parametrize("hertz", [29, 361, [], [60, 500], "fast", True, float("nan")])
 def test_other_rates_are_refused(hertz):
     with pytest.raises(dinolab.BadInput, match="from 30 to 360"):
@@ -62,4 +72,4 @@ def test_play_names_the_command_for_a_display_that_the_policy_has_not_met(caplog
     play._note_other_display(dinolab.load("dqn"), 143)
     assert caplog.text == ""
     play._note_other_display(dinolab.load("dqn"), 240)
-    assert "train neat --set game.hertz=240" in caplog.text
+    assert "train neat+any-display --set game.hertz=240" in caplog.text

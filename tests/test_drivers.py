@@ -109,6 +109,7 @@ def untrained_networks(inputs):
         GameSettings(observation="rich", decision_interval=3),
         GameSettings(observation="nearest", reaction_delay=90),
         GameSettings(decision_interval=40),
+        GameSettings(observation="motion", hertz=[60, 240]),
     ],
 )
 def test_both_drivers_give_the_same_outcomes(pool, game):

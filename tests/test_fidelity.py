@@ -40,7 +40,8 @@ def test_flock_and_runner_agree_on_every_frame(pool, timing):
 @pytest.mark.parametrize(
     "settings",
     [{"top_speed": 20, "acceleration": 0.01}, {"reaction_delay": 200}, {"decision_interval": 4}, {"acceleration": 1}]
-    + [{"hertz": [30, 47.5, 165, 240, 360], "timing": timing} for timing in ("exact", "real")],
+    + [{"hertz": [30, 47.5, 165, 240, 360], "timing": timing} for timing in ("exact", "real")]
+    + [{"hertz": [60, 144, 240, 360], "observation": "motion"}],
 )
 def test_they_agree_under_other_game_settings(pool, settings):
     game = GameSettings(**settings)

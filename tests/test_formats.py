@@ -9,15 +9,16 @@ from dinolab import demonstrations, policy
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.errors import BadInput
 from dinolab.settings import GameSettings
+from dinolab.training import experiments
 from dinolab.workflows.train import resume
 from support import FIXTURES, course_of, session
 
 LEARNERS = ["neat", "neuroevolution", "neat-continuous", "dqn", "imitation"]
 
 
-@pytest.mark.parametrize("name", LEARNERS)
-def test_version_1_runs_open_and_go_on(pool, name):
-    shutil.copytree(FIXTURES / "runs-v1" / name, "run")
+@pytest.mark.parametrize("name", [*(f"runs-v1/{name}" for name in LEARNERS), "runs-v2/neat", "runs-v2/neat-continuous"])
+def test_stored_runs_open_and_go_on(pool, name):
+    shutil.copytree(FIXTURES / name, "run")
     champion, before = policy.find("run"), course_of("run")[1]
     (scores,) = BrowserArena(pool, champion.game).play([champion.network], range(900_000_000, 900_000_002), 300)[
         "score"
@@ -26,6 +27,13 @@ def test_version_1_runs_open_and_go_on(pool, name):
     resume(Path("run"), {"budget": {"steps": 3}}, session())
     *earlier, last = course_of("run")[1]
     assert earlier == before and last["step"] == 3 and last["frames"] > before[-1]["frames"]
+
+
+def test_a_stored_config_gains_nothing_from_todays_preset():
+    config = FIXTURES / "runs-v1" / "neat" / "config.toml"
+    again, stored = experiments.load(str(config)), experiments.build(experiments.read_toml(config), str(config))
+    assert (again.neat, again.race) == (stored.neat, stored.race)
+    assert experiments.load("neat").neat.balance_speed and not again.neat.balance_speed
 
 
 def test_version_1_demonstrations_open():

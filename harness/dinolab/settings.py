@@ -92,7 +92,7 @@ class GameSettings(Section):
     """The game as a policy meets it."""
 
     timing: Timing = Field("real", description="`exact`: every frame is 1000/60 ms. `real`: a display for each course.")
-    observation: Literal["edges", "rich", "nearest"] = Field("edges", description="What a policy sees.")
+    observation: Literal["edges", "rich", "motion", "nearest"] = Field("edges", description="What a policy sees.")
     decision_interval: Whole = Field(1, ge=1, le=1000, description="Frames between decisions. Also called frame_skip.")
     reaction_delay: Number = Field(0, ge=0, le=2000, description="Milliseconds from a decision to its key press.")
     top_speed: Number | None = Field(None, ge=6, le=100, description="Unset: the game's own, 13.")
@@ -133,6 +133,8 @@ class Budget(Section):
 
 class _TrialConditions(GameSettings):
     stress: bool
+    narrow: bool
+    margin: float
 
 
 class Trial(Section):
@@ -143,9 +145,16 @@ class Trial(Section):
     timing: Timing | None = Field(None, description="Unset: the game's timing.")
     sprint: bool = Field(False, description="Reach top speed at once, to meet its dangers in a short course.")
     stress: bool = Field(False, description="Draw tight gaps and dropped frames far more often than they occur.")
+    narrow: bool = Field(False, description="Draw only the narrowest canvas, on which obstacles come into view last.")
+    margin: Number = Field(0, ge=0, le=10, description="A miss by less than this many frames of travel is a near miss.")
 
     def conditions(self, game: GameSettings) -> GameSettings:
-        changes: dict[str, Any] = {"timing": self.timing or game.timing, "stress": self.stress}
+        changes: dict[str, Any] = {
+            "timing": self.timing or game.timing,
+            "stress": self.stress,
+            "narrow": self.narrow,
+            "margin": self.margin,
+        }
         if self.sprint and game.acceleration != 0:
             changes["acceleration"] = 1.0
         return _TrialConditions(**dict(game) | changes)
@@ -154,7 +163,7 @@ class Trial(Section):
 class Stage(Trial):
     """One stage of the gate."""
 
-    crashes: Whole = Field(0, ge=0, description="The most crashes that still pass.")
+    crashes: Whole = Field(0, ge=0, description="The most crashes and near misses that still pass.")
 
 
 class Experiment(Section):

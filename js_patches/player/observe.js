@@ -15,6 +15,8 @@ export const FAR = 900;
 // How each input can change while the same obstacles stay in view and the speed rises by at most SPEED_SLACK:
 // at a rate for each pixel of a motion, or by at most its slack.
 export const SPEED_SLACK = 0.05;
+// A measured speed wavers, by this much either way.
+export const SEEN_SPEED_SLACK = 0.4;
 const FIRST = { motion: "first obstacle", rate: -PER_LENGTH };
 const SECOND = { motion: "second obstacle", rate: -PER_LENGTH };
 const RISE = { motion: "dino", rate: PER_HEIGHT };
@@ -22,7 +24,12 @@ const SPEED = { slack: SPEED_SLACK * PER_SPEED };
 const STILL = {};
 const FREE = { slack: Infinity };
 const EDGES = [SPEED, RISE, RISE, FIRST, FIRST, STILL, STILL, SECOND, SECOND, STILL, STILL];
-const CHANGES = { edges: EDGES, rich: [...EDGES, FREE, FREE, FREE], nearest: [SPEED, FIRST, STILL, STILL, STILL] };
+const CHANGES = {
+  edges: EDGES,
+  rich: [...EDGES, FREE, FREE, FREE],
+  motion: [{ slack: 2 * SEEN_SPEED_SLACK * PER_SPEED }, ...EDGES.slice(1)],
+  nearest: [SPEED, FIRST, STILL, STILL, STILL],
+};
 
 function writeEdges(inputs, at, obstacle, dinoX) {
   if (obstacle === null) {
@@ -63,7 +70,7 @@ export class Observer {
     this.nearest = kind === "nearest";
   }
 
-  /** Write the half that every dino on a course shares. */
+  /** Write the half that every dino on a course shares. For `motion`, the speed is a speedometer's. */
   course(inputs, at, speed, obstacles, dinoX, width, hertz) {
     const index = firstAhead(obstacles, dinoX);
     const first = visible(obstacles, index, width);

@@ -2,6 +2,7 @@
 import { buildNetwork } from "../networks/build.js";
 import { Dino } from "./controls.js";
 import { Observer } from "./observe.js";
+import { Speedometer } from "./speedometer.js";
 
 export class Pilot {
   constructor(runner, settings, network, course, keys) {
@@ -9,6 +10,7 @@ export class Pilot {
     this.observer = new Observer(settings.observation);
     this.observation = new Float64Array(this.observer.size);
     this.dino = new Dino(runner.tRex, buildNetwork(network, this.observer.size, course), keys);
+    this.speedometer = settings.observation === "motion" ? new Speedometer() : null;
     this.interval = settings.decision_interval;
     this.delay = settings.reaction_delay;
     this.frames = 0;
@@ -17,13 +19,16 @@ export class Pilot {
   observe(hertz) {
     const { runner, observer, observation } = this;
     const { tRex, currentSpeed, horizon, dimensions } = runner;
-    observer.course(observation, 0, currentSpeed, horizon.obstacles, tRex.xPos, dimensions.width, hertz);
+    const speed = this.speedometer?.speed ?? currentSpeed;
+    observer.course(observation, 0, speed, horizon.obstacles, tRex.xPos, dimensions.width, hertz);
     observer.dino(observation, 0, tRex);
     return observation;
   }
 
-  /** Count a frame, and say whether it is one to decide at. */
+  /** Take note of a frame, and say whether it is one to decide at. */
   isDue() {
+    const { horizon, tRex, dimensions, runningTime } = this.runner;
+    this.speedometer?.note(horizon.obstacles, tRex.xPos, dimensions.width, runningTime);
     return this.frames++ % this.interval === 0;
   }
 

@@ -1,6 +1,7 @@
 // The half of Runner.update that does not depend on the dino: obstacles, speed and distance.
 // Obstacles are the game's own objects, made and moved by its own methods.
 import { game } from "../boot/game.js";
+import { Speedometer } from "../player/speedometer.js";
 import { Timing } from "./timing.js";
 
 const INTRO_MS = 400;
@@ -47,6 +48,7 @@ export class Course {
     this.updates = 0;
     // How often the list of obstacles may have changed.
     this.reshuffles = 0;
+    this.speedometer = settings.observation === "motion" ? new Speedometer() : null;
     this.scenery = null;
     this.backToMark = null;
   }
@@ -85,6 +87,9 @@ export class Course {
   runOn(elapsed) {
     this.distance += (this.speed * elapsed) / this.msPerFrame;
     if (this.speed < this.topSpeed) this.speed += this.acceleration;
+    if (this.speedometer !== null && !(this.timing.doubled && this.updates % 2 === 1)) {
+      this.speedometer.note(this.horizon.obstacles, this.dinoX, this.width, this.time);
+    }
   }
 
   /** Go to an age, which may be one at which a dino `crashed`. It can go back only as far as its mark. */
@@ -102,7 +107,7 @@ export class Course {
     const { timing, horizon } = this;
     const { obstacles, obstacleHistory, streams } = horizon;
     this.backToMark = null;
-    const objects = [this, timing, timing.random, horizon, streams.obstacles, ...obstacles];
+    const objects = [this, timing, timing.random, horizon, streams.obstacles, this.speedometer ?? {}, ...obstacles];
     const lists = [timing.planned, obstacles, obstacleHistory];
     const fields = objects.map((object) => ({ ...object }));
     const items = lists.map((list) => [...list]);

@@ -1,6 +1,6 @@
 // Spares a flock most of its decisions. A dino keeps its last action until something may have moved far enough
 // to change it, which networks/sensitivity.js works out. It acts exactly as if it had decided at every frame.
-import { firstAhead, visible, SPEED_SLACK } from "../player/observe.js";
+import { firstAhead, visible, SEEN_SPEED_SLACK, SPEED_SLACK } from "../player/observe.js";
 
 export class CachedDecision {
   constructor(sensitivity) {
@@ -37,12 +37,13 @@ function toScreen(obstacle, width) {
   return obstacle.xPos >= width ? obstacle.xPos - width : Infinity;
 }
 
-/** Tells when cached decisions expire: another obstacle is in view, or the speed has risen past its slack. */
+/** Tells when cached decisions expire: another obstacle is in view, or the speed has moved past its slack. */
 export class ViewTracker {
   constructor() {
     this.first = null;
     this.second = null;
     this.fastest = -Infinity;
+    this.seenSpeed = NaN;
     this.reshuffles = 0;
     this.due = -Infinity;
     // The least distance that the course runs while an obstacle moves a pixel: some fly towards the dino.
@@ -50,11 +51,17 @@ export class ViewTracker {
   }
 
   isDue(course) {
-    return course.distance >= this.due || course.speed > this.fastest || course.reshuffles !== this.reshuffles;
+    return course.distance >= this.due || course.reshuffles !== this.reshuffles || this.isPastSlack(course);
+  }
+
+  isPastSlack({ speed, speedometer }) {
+    return speed > this.fastest || (speedometer !== null && Math.abs(speedometer.speed - this.seenSpeed) > SEEN_SPEED_SLACK);
   }
 
   /** Returns whether the view has changed. */
-  look({ horizon: { obstacles }, dinoX, width, speed, distance, reshuffles }) {
+  look(course) {
+    const { horizon, dinoX, width, speed, distance, reshuffles, speedometer } = course;
+    const { obstacles } = horizon;
     const index = firstAhead(obstacles, dinoX);
     const first = visible(obstacles, index, width);
     const second = visible(obstacles, index + 1, width);
@@ -67,10 +74,11 @@ export class ViewTracker {
     this.runAPixel = speed / (speed + headwind);
     this.due = distance + (pixels - 1) * this.runAPixel;
     this.reshuffles = reshuffles;
-    if (first === this.first && second === this.second && speed <= this.fastest) return false;
+    if (first === this.first && second === this.second && !this.isPastSlack(course)) return false;
     this.first = first;
     this.second = second;
     this.fastest = speed + SPEED_SLACK;
+    if (speedometer !== null) this.seenSpeed = speedometer.speed;
     return true;
   }
 }

@@ -23,6 +23,13 @@ function newDino(course, data, { size, changes }) {
   return dino;
 }
 
+function wouldHit(obstacle, trex, shift) {
+  trex.xPos += shift;
+  const hit = game.runner.checkForCollision(obstacle, trex);
+  trex.xPos -= shift;
+  return hit;
+}
+
 const isLiving = (dino) => dino.outcome === null;
 
 /** How an episode ended, in the order that Python reads. */
@@ -35,9 +42,14 @@ export class Flock {
     this.interval = settings.decision_interval;
     this.delay = settings.reaction_delay;
     this.cap = cap;
+    // Near misses are measured up to the margin, in frames of travel, which is at most `reach` pixels.
+    const margin = settings.margin ?? 0;
+    this.sixtiethsAFrame = course.timing.period / course.msPerFrame;
+    this.reach = Math.ceil(margin * this.sixtiethsAFrame * (course.topSpeed + course.acceleration));
     // Rounding can lift the score to the cap a little early; before this distance it cannot.
     this.nearCap = ((cap - 1) / game.score(1e9)) * 1e9;
     this.dinos = networks.map((data) => newDino(course, data, this.observer));
+    for (const dino of this.dinos) dino.clearance = margin;
     this.tracker = new ViewTracker();
     this.living = this.dinos.filter(isLiving);
     this.observation = networks.some((data) => data !== null) ? new Float64Array(this.observer.size) : null;
@@ -52,8 +64,9 @@ export class Flock {
   }
 
   observeCourse(target, at) {
-    const { speed, horizon, dinoX, width, timing } = this.course;
-    this.observer.course(target, at, speed, horizon.obstacles, dinoX, width, timing.hertz);
+    const { speed, horizon, dinoX, width, timing, speedometer } = this.course;
+    const seen = speedometer === null ? speed : speedometer.speed;
+    this.observer.course(target, at, seen, horizon.obstacles, dinoX, width, timing.hertz);
   }
 
   observe(target, at, dino) {
@@ -138,23 +151,38 @@ export class Flock {
       const { trex } = dino;
       if (pressing) dino.hold(delay > 0 ? dino.afterDelay(time, delay) : dino.chosen, speed);
       if (trex.jumping) trex.updateJump(elapsed);
-      if (threat !== null && trex.yPos > above && trex.yPos < below && game.runner.checkForCollision(threat, trex)) {
-        this.finish(dino, threat);
-        crashed = true;
-      } else if (trex.speedDrop) {
-        // Apart from ending a fast fall, Trex.update only animates.
-        trex.update(elapsed);
+      if (threat !== null && trex.yPos > above && trex.yPos < below) {
+        if (game.runner.checkForCollision(threat, trex)) {
+          this.finish(dino, threat);
+          crashed = true;
+          continue;
+        }
+        if (this.reach > 0) this.measureClearance(dino, threat);
       }
+      // Apart from ending a fast fall, Trex.update only animates.
+      if (trex.speedDrop) trex.update(elapsed);
     }
     if (crashed) this.living = living.filter(isLiving);
+  }
+
+  /** Lower a living dino's clearance to the furthest that it could stand to the left or right and not be hit. */
+  measureClearance(dino, threat) {
+    const { trex } = dino;
+    const pixelsAFrame = this.course.speed * this.sixtiethsAFrame;
+    const widest = Math.floor(dino.clearance * pixelsAFrame + 1e-6);
+    let pixels = widest;
+    // Standing up just behind a pterodactyl is no risk, while landing just behind a cactus is.
+    while (pixels > 0 && (wouldHit(threat, trex, pixels) || (trex.jumping && wouldHit(threat, trex, -pixels)))) pixels--;
+    if (pixels < widest) dino.clearance = pixels / pixelsAFrame;
   }
 
   /** The game tests only its first obstacle. Returns it while it is level with the dinos. */
   threat() {
     const { horizon, dinoX } = this.course;
     if (horizon.obstacles.length === 0) return null;
-    const first = horizon.obstacles[0];
-    return first.xPos < dinoX + this.dinoWidth && first.xPos + first.width > dinoX ? first : null;
+    const { xPos, width } = horizon.obstacles[0];
+    const isLevel = xPos - this.reach < dinoX + this.dinoWidth && xPos + width + this.reach > dinoX;
+    return isLevel ? horizon.obstacles[0] : null;
   }
 
   finishAll() {
@@ -173,6 +201,7 @@ export class Flock {
       speed: course.speed,
       hertz: course.timing.hertz,
       time: course.time,
+      clearance: obstacle === null ? dino.clearance : 0,
     };
   }
 }

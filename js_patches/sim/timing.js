@@ -24,12 +24,13 @@ function fittedJitter(random, period) {
 }
 
 export class Timing {
-  constructor(course, { timing: kind, hertz = null, stress }) {
+  constructor(course, { timing: kind, hertz = null, stress, narrow }) {
     const random = (this.random = new Stream(course, "timing"));
     const real = (this.real = kind === "real");
     if (hertz !== null) this.hertz = random.choice([hertz].flat());
     else this.hertz = real ? random.choice(DISPLAY_RATES) : 60;
     this.width = real ? random.choice(WIDTHS) : 600;
+    if (real && narrow) this.width = WIDTHS[0];
     // The first game after loading runs two updates a frame: the idle animation's loop lives on.
     this.doubled = real && random.next() < FIRST_GAME_SHARE;
     this.period = 1000 / this.hertz;

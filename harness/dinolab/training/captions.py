@@ -23,13 +23,17 @@ _METHODS = {
 def scores(experiment: Experiment) -> tuple[str, str]:
     """What `best` and `mean` are called, and what they measure."""
     if isinstance(experiment, EvolutionSettings):
-        return "Score a life", "Best and mean are score a life: a life goes on from course to course, until a crash."
+        meaning = "Best and mean are score a life: a life goes on from course to course, until a crash."
+        return "Score a life", meaning + " A near miss costs part of one." * any(
+            r.margin for r in experiment.race.rounds
+        )
     return "Score", "Best and mean are scores of the games played in training."
 
 
 def stage(rules: Stage) -> str:
     crashes = f"at most {counted(rules.crashes, 'crash', 'crashes')}" if rules.crashes else "no crash"
-    return f"{counted(rules.courses, 'hard course' if rules.stress else 'course')} to {rules.cap:,} with {crashes}"
+    kind = "hard course" if rules.stress or rules.narrow else "course"
+    return f"{counted(rules.courses, kind)} to {rules.cap:,} with {crashes}{' or near miss' * bool(rules.margin)}"
 
 
 def step(experiment: Experiment, show: Show, shown: int) -> str:

@@ -83,7 +83,7 @@ def load(name: str | type, changes: Table | None = None) -> Experiment:
     name = name if isinstance(name, str) else name.__name__
     resolving.refuse_unnamed_code(stack)
     found = _find(top(stack, "learner") or _DEFAULT_LEARNER)
-    lowest = resolving.defaults(found)
+    lowest = resolving.beneath(resolving.defaults(found), stack)
     named, stack = resolving.named_players(lowest + stack)
     given = named.get("start_from", top(stack, "start_from"))
     if start := None if given is None else learners.starting_policy(given):

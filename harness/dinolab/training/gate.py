@@ -28,6 +28,6 @@ def validate(arena: Arena, network: Network, stages: Sequence[Stage]) -> Verdict
         outcomes = arena.play([network], numbers, stage.cap, game=stage.conditions(arena.game), confirm=True)
         frames += int(outcomes["frames"].sum())
         mean_score = float(outcomes["score"].mean())
-        if (outcomes["obstacle"] > 0).sum() > stage.crashes:
+        if ((outcomes["obstacle"] > 0) | (outcomes["clearance"] < stage.margin)).sum() > stage.crashes:
             return Verdict(index, mean_score, frames)
     return Verdict(len(stages), mean_score, frames)

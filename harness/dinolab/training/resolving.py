@@ -59,6 +59,14 @@ def defaults(found: learners.Found) -> list[Layer]:
     return [Layer(table | {key: each.model_dump(exclude_unset=True) for key, each in sections.items()}, "preset")]
 
 
+def beneath(lowest: list[Layer], stack: list[Layer]) -> list[Layer]:
+    """A run's config.toml lists its sections whole, so a key that a preset has gained since must not reach it."""
+    whole = {key for layer in stack if layer.kind == "config" for key in layer.table}
+    return [
+        layer._replace(table={key: each for key, each in layer.table.items() if key not in whole}) for layer in lowest
+    ]
+
+
 def with_starting_policy(found: learners.Found, start: Policy, lowest: list[Layer], stack: list[Layer]) -> list[Layer]:
     """A policy to start from brings its shape and view, in place of the learner's defaults."""
     if not hasattr(found.learner, "start_from"):

@@ -15,7 +15,7 @@ Height = Annotated[Whole, Field(ge=1, le=600)]
 
 
 class AgentSettings(GameSettings):
-    observation: Literal["edges", "rich", "nearest", "pixels"] = "edges"  # type: ignore[assignment]
+    observation: Literal["edges", "rich", "motion", "nearest", "pixels"] = "edges"  # type: ignore[assignment]
     pixels: tuple[Width, Height] | None = None
     frame_stack: Whole | None = Field(None, ge=1, le=64)
     # Another name for `decision_interval`, which takes its value. It stands here to be suggested.

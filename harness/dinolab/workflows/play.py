@@ -54,7 +54,7 @@ def _note_other_display(policy: Policy, hertz: int) -> None:
     if not any(abs(hertz / rate - 1) < _RATE_TOLERANCE for rate in policy.trained_rates):
         _log.warning(
             "This display runs at %d Hz, which the policy was not trained for. To train one that is: "
-            "%s train neat --set game.hertz=%d",
+            "%s train neat+any-display --set game.hertz=%d",
             hertz,
             shell.program_name(),
             min(max(hertz, LEAST_HERTZ), MOST_HERTZ),

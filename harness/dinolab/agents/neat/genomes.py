@@ -9,6 +9,7 @@ from typing import Any
 
 import neat
 
+from dinolab.agents.neat.balance import BalancedGenome
 from dinolab.agents.neat.outputs import blank, pressing_above_zero
 from dinolab.errors import BadInput, DinolabError
 from dinolab.nn.converters.genomes import to_graph
@@ -49,12 +50,12 @@ class GenomeFactory:
                     setattr(module, name, value)
 
     def founder(self) -> Genome:
-        genome = neat.DefaultGenome(next(self.keys))
+        genome = BalancedGenome(next(self.keys))
         genome.configure_new(self.genome_config)
         return genome
 
     def child(self, mother: Genome, father: Genome) -> Genome:
-        genome = neat.DefaultGenome(next(self.keys))
+        genome = BalancedGenome(next(self.keys))
         genome.configure_crossover(mother, father, self.genome_config)
         genome.mutate(self.genome_config)
         return genome
@@ -130,7 +131,7 @@ def to_data(genome: Genome) -> dict[str, Any]:
 
 
 def from_data(data: dict[str, Any]) -> Genome:
-    genome = neat.DefaultGenome(data["key"])
+    genome = BalancedGenome(data["key"])
     for key, *values in data["nodes"]:
         genome.nodes[key] = neat.DefaultNodeGene(key)
         vars(genome.nodes[key]).update(zip(_NODE_GENES, values, strict=True))

@@ -65,7 +65,10 @@ class IniFile:
         self._changed: list[str] = []
         self.keys = self._gather(_parse(path))
         # neat-python 2 demands `no_fitness_termination`, so a file without it was written for an earlier release.
-        self.defaults: Table = _DEFAULTS | {"min_species_size": 1 if "no_fitness_termination" in self.keys else 2}
+        self.defaults: Table = _DEFAULTS | {
+            "balance_speed": False,
+            "min_species_size": 1 if "no_fitness_termination" in self.keys else 2,
+        }
         self._shape = {key: self.keys.pop(key) for key in ("num_inputs", "num_outputs") if key in self.keys}
         self._drop([key for key in _OURS_TO_DECIDE if key in self.keys])
         self._drop_time_constants()

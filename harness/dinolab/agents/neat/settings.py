@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 import neat
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from dinolab.agents.neat.balance import BalancedGenome
 from dinolab.errors import suggest
 from dinolab.nn.formats import Activation, Aggregation
 from dinolab.settings import MOST_POPULATION, Number, Section, Share, Whole
@@ -66,6 +67,7 @@ class GenomeSettings(Section):
 
     pop_size: Whole = Field(150, ge=1, le=MOST_POPULATION, description="Genomes in the population.")
     feed_forward: bool = Field(True, description="False allows recurrent edges.")
+    balance_speed: bool = Field(False, description="When a weight on the speed mutates, the bias makes up for it.")
     num_hidden: Whole = Field(0, ge=0, le=500)
     initial_connection: Annotated[str, AfterValidator(_connection)] = "unconnected"
     conn_add_prob: Share = 0.6
@@ -149,6 +151,7 @@ class GenomeSettings(Section):
         # neat-python 2 insists that a default is among the options, though it needs no such thing.
         config = neat.DefaultGenome.parse_config(written | {f"{gene}_default": "random" for gene in FUNCTIONS})
         config.activation_default, config.aggregation_default = self.activation_default, self.aggregation_default
+        config.balance_speed = self.balance_speed
         return config
 
 
@@ -177,7 +180,7 @@ class NeatSettings(GenomeSettings):
     def config(self, inputs: int) -> Any:
         """What `neat.Config` holds, without the file that it insists on."""
         return SimpleNamespace(
-            genome_type=neat.DefaultGenome,
+            genome_type=BalancedGenome,
             genome_config=self.genome_config(inputs),
             species_set_config=neat.DefaultSpeciesSet.parse_config(self._written("compatibility_threshold")),
             stagnation_config=neat.DefaultStagnation.parse_config(self._written("max_stagnation", "species_elitism")),

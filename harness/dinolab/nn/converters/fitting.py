@@ -12,7 +12,7 @@ _USUAL_OUTPUTS = {len(names): names for names in (JUMP_KEY, KEYS, VALUES)}
 
 def fitting_game(inputs: int, keywords: Table) -> GameSettings:
     """The game with these settings. Unless they name the observation, the number of inputs does."""
-    kinds = {len(names): kind for kind, names in INPUT_NAMES.items()}
+    kinds = {len(names): kind for kind, names in reversed(INPUT_NAMES.items())}
     if inputs not in kinds:
         sizes = ", ".join(f"{size} ({kind!r})" for size, kind in kinds.items())
         raise BadInput(f"The network has {counted(inputs, 'input')}, but an observation has one of {sizes}.")

@@ -38,7 +38,7 @@ bench: setup
 
 test: setup
 	@$(DINOLAB) setup --for-tests
-	.venv/bin/python -m pytest $(ARGS)
+	.venv/bin/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: setup node_modules/.package-lock.json
 	.venv/bin/ruff check .

@@ -66,7 +66,9 @@ def test_near_misses_cost_part_of_a_life_and_never_push_out_a_crash():
 @given(st.integers(0, 2**32))
 def test_a_balanced_mutation_leaves_a_node_as_it_was_at_some_speed(seed):
     only_weights = {"bias_mutate_rate": 0, "bias_replace_rate": 0, "node_add_prob": 0, "weight_mutate_rate": 1}
-    settings = GenomeSettings(balance_speed=True, initial_connection="full_direct", response_init_mean=2, **only_weights)
+    settings = GenomeSettings(
+        balance_speed=True, initial_connection="full_direct", response_init_mean=2, **only_weights
+    )
     factory = GenomeFactory(settings.genome_config(1), seed)
 
     def line(genome):

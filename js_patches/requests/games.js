@@ -26,8 +26,9 @@ const FACTS = {
 
 export class Games {
   /** `first` is the number that Python knows the first game by. */
-  constructor({ game, cap, first, courses, facts, picture, scenery }, dinosAGame = 1) {
+  constructor({ game, cap, first, courses, facts, whole, picture, scenery }, dinosAGame = 1) {
     Object.assign(this, { game, cap, first, scenery, dinosAGame, networks: [], flocks: [] });
+    this.Table = whole ? Int32Array : Float64Array;
     this.facts = facts.map((name) => FACTS[name]);
     courses.forEach((course, index) => this.start(index, course, null));
     this.camera = picture === null ? null : new Camera(...picture);
@@ -40,10 +41,11 @@ export class Games {
     if (rows === this.rows) return;
     const Observations = this.camera === null ? Float32Array : Uint8Array;
     const cells = this.facts.length * rows;
+    const tableBytes = cells * this.Table.BYTES_PER_ELEMENT;
     this.rows = rows;
-    this.reply = new Uint8Array(8 * cells + rows * this.size * Observations.BYTES_PER_ELEMENT);
-    this.table = new Float64Array(this.reply.buffer, 0, cells);
-    this.observations = new Observations(this.reply.buffer, 8 * cells);
+    this.reply = new Uint8Array(tableBytes + rows * this.size * Observations.BYTES_PER_ELEMENT);
+    this.table = new this.Table(this.reply.buffer, 0, cells);
+    this.observations = new Observations(this.reply.buffer, tableBytes);
   }
 
   start(index, course, network) {

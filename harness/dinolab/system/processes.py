@@ -56,6 +56,9 @@ if sys.platform == "win32":
     def after_fork_in_child(action: Callable[[], None]) -> None:
         """Windows does not fork."""
 
+    def yield_processor() -> None:
+        win32api.Sleep(0)
+
 else:
     STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -84,6 +87,8 @@ else:
 
     def after_fork_in_child(action: Callable[[], None]) -> None:
         os.register_at_fork(after_in_child=action)
+
+    yield_processor = os.sched_yield
 
 
 def usable_cores() -> int:

@@ -18,6 +18,7 @@ from dinolab.browser.workers.scheduler import MOST_ATTEMPTS
 from dinolab.browser.workers.worker import PageError, Worker
 from dinolab.constants import FULL_PICTURE, RESTART
 from dinolab.errors import BrowserFault, DinolabError
+from dinolab.system.processes import yield_processor
 
 # Builds the message for one browser's share of the games. Moves are kept, so they must not refer to the games.
 Move = Callable[[slice], Message]
@@ -201,4 +202,4 @@ class BrowserGames:
 def _await_news(worker: Worker) -> None:
     deadline = time.perf_counter() + _SPIN_SECONDS
     while not worker.link.has_news() and time.perf_counter() < deadline:
-        pass
+        yield_processor()

@@ -15,6 +15,7 @@ from dinolab.settings import GameSettings
 # Below this many rows an answer, a second browser's messages cost more than its work saves.
 _ROWS_A_BROWSER = 2048
 _PICTURES_A_BROWSER = 32
+_WHOLE_FACTS = frozenset(["state", "score", "hertz"])
 
 
 def request(do: str, **fields: Any) -> str:
@@ -50,9 +51,16 @@ class GamesSpec:
             kind=self.kind,
             depth=self.depth,
             facts=self.facts,
+            whole=self.cell.kind == "i",
             picture=self.picture,
             scenery=self.scenery or bool(self.picture),
         )
+
+    @cached_property
+    def cell(self) -> np.dtype[Any]:
+        """One fact. Whole numbers take half the bytes, which keeps 1,024 games in one of Chrome's 64 KB frames."""
+        whole = _WHOLE_FACTS.issuperset(self.facts) and not np.any(np.mod(self.game.hertz or 0, 1))
+        return np.dtype(np.int32 if whole else np.float64)
 
     @cached_property
     def row(self) -> np.dtype[Any]:
@@ -66,14 +74,14 @@ class GamesSpec:
 
     def decode(self, answers: Sequence[bytes]) -> View:
         """Join the answers of several browsers, in order."""
-        facts = len(self.facts)
+        facts, width = len(self.facts), len(self.facts) * self.cell.itemsize
         tables: list[NDArray[Any]] = []
         observations: list[NDArray[Any]] = []
         for answer in answers:
-            count = len(answer) // (8 * facts + self.row.itemsize)
-            tables.append(np.ndarray((facts, count), np.float64, answer))
-            observations.append(np.ndarray(count, self.row, answer, 8 * facts * count))
-        table = tables[0] if len(tables) == 1 else np.concatenate(tables, axis=1)
+            count = len(answer) // (width + self.row.itemsize)
+            tables.append(np.ndarray((facts, count), self.cell, answer))
+            observations.append(np.ndarray(count, self.row, answer, width * count))
+        table = (tables[0] if len(tables) == 1 else np.concatenate(tables, axis=1)).astype(float, copy=False)
         joined = observations[0].copy() if len(tables) == 1 else np.concatenate(observations)
         return View(joined, {name: table[row] for row, name in enumerate(self.facts)})
 

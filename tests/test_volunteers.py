@@ -10,7 +10,6 @@ from websockets.sync.client import connect
 
 from dinolab.browser.workers.volunteers import Host
 from dinolab.constants import OUTCOME_FIELDS
-from dinolab.constants import OUTCOME_FIELDS
 from dinolab.nn.baselines import SCRIPTED
 from support import QUICK, click, course_of, eventually, running, sets, text_of, train
 

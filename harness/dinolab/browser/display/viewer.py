@@ -10,12 +10,12 @@ from typing import Any, Self
 
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.chrome.session import Chrome
-from dinolab.system.chrome import has_display
 from dinolab.browser.display.windows import open_window
 from dinolab.browser.transport.connection import Connection
 from dinolab.browser.transport.server import Server
 from dinolab.browser.workers import pages
 from dinolab.errors import BrowserFault, DinolabError
+from dinolab.system.chrome import has_display
 
 Data = dict[str, Any]
 

@@ -21,6 +21,8 @@ settings.load_profile("seeded")
 # Tests fetch nothing. They may use a driver that `dinolab doctor` has fetched, whatever they make of HOME.
 os.environ["SE_OFFLINE"] = "true"
 os.environ.setdefault("SE_CACHE_PATH", str(Path.home() / ".cache" / "selenium"))
+# Hundreds of commands would each compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 SYSTEMS = {"posix": os.name == "posix", "linux": sys.platform == "linux", "windows": sys.platform == "win32"}
 

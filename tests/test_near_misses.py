@@ -19,7 +19,7 @@ EXACT = GameSettings(timing="exact", acceleration=0)
 def test_clearance_is_the_frames_by_which_a_jump_could_have_been_earlier_or_later(arena):
     jumps = [{"kind": "recorded", "changes": [[frame, 1], [frame + 30, 0]]} for frame in range(230, 290)]
     for course in range(3):
-        outcomes = arena.play(jumps, [course], 48, game=Trial(margin=3).conditions(EXACT))[:, 0]
+        outcomes = arena.play(jumps, [course], 45, game=Trial(margin=3).conditions(EXACT))[:, 0]
         (cleared,) = np.nonzero(outcomes["obstacle"] == 0)
         spare = np.minimum(cleared - cleared.min(), cleared.max() - cleared)
         assert len(cleared) > 8 and not outcomes["clearance"][outcomes["obstacle"] > 0].any()

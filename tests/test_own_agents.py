@@ -85,7 +85,7 @@ def scores_of(pool, agent, **keywords):
 @pytest.mark.parametrize(
     ("decide", "keywords"),
     [
-        (by_state, {"observation": "rich", "frame_skip": 3, "frame_stack": 2, "reaction_delay": 130}),
+        (by_state, {"observation": "rich", "frame_skip": 3, "frame_stack": 2, "reaction_delay": 165}),
         (by_pixels, {"observation": "pixels", "decision_interval": 2, "frame_stack": 3}),
     ],
 )

@@ -133,7 +133,7 @@ class Scoring:
 
     def _renew(self, drills: Drills, leader: int) -> Drills:
         """The leader's worst courses come first, and among equals the newest."""
-        worst_first = sorted(self.losses[leader][::-1], key=lambda loss: -loss.lives)
+        worst_first = sorted(self.losses[leader], key=lambda loss: loss.lives)[::-1]
         rooms: Counter[str] = Counter()
         for round_ in self.settings.rounds:
             rooms.update(_shelves(round_))

@@ -17,8 +17,8 @@ from dinolab.policy import Policy
 from dinolab.settings import Cap, GameSettings, Section, Whole
 from dinolab.workflows import evaluate, gifs, replay
 
-# The GIF shows this much game time on either side of the crash.
-_SECONDS_BEFORE, _SECONDS_AFTER = 1.2, 0.5
+# The GIF shows this much game time on either side of the crash. With no way out, it only holds the last picture.
+_SECONDS_BEFORE, _SECONDS_AFTER, _SECONDS_HELD = 1.2, 0.5, 0.2
 _SLOW_MOTION = 0.25
 
 
@@ -80,7 +80,7 @@ def explain(name: str, player: Player, own: Explaining, options: BrowserOptions,
         start = max(
             0, min(result["seconds"] - _SECONDS_BEFORE, (result["last_chance_seconds"] or result["seconds"]) - 0.3)
         )
-        seconds = (result["seconds"] + _SECONDS_AFTER - start) / _SLOW_MOTION
+        seconds = (result["seconds"] + (_SECONDS_AFTER if way else _SECONDS_HELD) - start) / _SLOW_MOTION
         stretch = replay.Replay(course=own.course, cap=own.cap, speed=_SLOW_MOTION, start=start, seconds=seconds)
         replay.film(pool, racers, stretch, gif)
     return result | {"gif": str(gif)}

@@ -1,5 +1,6 @@
 import logging
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,8 @@ os.environ["SE_OFFLINE"] = "true"
 os.environ.setdefault("SE_CACHE_PATH", str(Path.home() / ".cache" / "selenium"))
 # Hundreds of commands would each compile the package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell starts its background jobs deaf to Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SYSTEMS = {"posix": os.name == "posix", "linux": sys.platform == "linux", "windows": sys.platform == "win32"}
 

@@ -1,4 +1,4 @@
-"""What a learner may ask of the game. `browser.arena` provides it; learners know only this."""
+"""What a learner may ask of the game. `browser.drivers.arena` provides it; learners know only this."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
@@ -39,6 +39,11 @@ class Games(Protocol):
 
     def step(self, actions: NDArray[Any], restarts: NDArray[np.bool_], courses: NDArray[np.int64]) -> View:
         """Play up to the next decision, except that each game in `restarts` starts the next of `courses`."""
+
+    def send(self, actions: NDArray[Any], restarts: NDArray[np.bool_], courses: NDArray[np.int64]) -> None:
+        """Begin a step. The browsers play while the caller does something else, up to its `receive`."""
+
+    def receive(self) -> View: ...
 
     def run(self, births: Sequence[Birth], milliseconds: float) -> View:
         """Let each game's own network play for a stretch of game time."""

@@ -15,26 +15,36 @@ class ActionTreeGame(BrowserGames):
     _row = 0
 
     def step_codes(self, codes: bytes, new_courses: bytes = b"") -> View:
+        self._await_tree()
         if codes[0] == RESTART:
             self._taken = b""
             return super().step_codes(codes, new_courses)
-        if len(self._taken) == DEPTH:
-            self._catch_up()
         self._taken += codes
         self._go_to(3 * self._row + 1 + codes[0])
         # The tree's course ran on past this crash, for the sequences that avoid it.
         if self._tree.facts["state"][self._row] == CRASHED:
             self._catch_up()
+        elif len(self._taken) == DEPTH:
+            # The page grows the next tree while the caller chooses an action.
+            self._send_taken()
         return self.view
 
     def save(self) -> list[Any]:
         self._catch_up()
         return super().save()
 
-    def _catch_up(self) -> None:
+    def _send_taken(self) -> None:
         taken, self._taken = self._taken, b""
         if taken:
-            super().step_codes(taken)
+            self.send_codes(taken)
+
+    def _await_tree(self) -> None:
+        if self._under_way:
+            self.receive()
+
+    def _catch_up(self) -> None:
+        self._send_taken()
+        self._await_tree()
 
     def _take(self, view: View) -> View:
         self._tree = view

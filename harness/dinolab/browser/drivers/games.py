@@ -5,6 +5,7 @@ import math
 import time
 import weakref
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,16 @@ from dinolab.browser.transport.protocol import GamesSpec, decode_outcomes, reque
 from dinolab.browser.transport.websocket import Message
 from dinolab.browser.workers.pool import Pool
 from dinolab.browser.workers.scheduler import MOST_ATTEMPTS
-from dinolab.browser.workers.worker import PageError, Worker
+from dinolab.browser.workers.worker import Inbox, PageError, Worker
 from dinolab.constants import FULL_PICTURE, RESTART
 from dinolab.errors import BrowserFault, DinolabError
 from dinolab.system.processes import yield_processor
 
 # Builds the message for one browser's share of the games. Moves are kept, so they must not refer to the games.
 Move = Callable[[slice], Message]
+Shares = list[tuple[Worker, slice]]
+Inboxes = list[tuple[Worker, Inbox]]
+Sent = tuple[Shares, Inboxes]
 
 _SNAPSHOT_SECONDS = 3
 _RESTORED_A_MESSAGE = 256
@@ -48,17 +52,26 @@ class BrowserGames:
         self._snapshot = saved
         self._snapshot_due = time.monotonic() + _SNAPSHOT_SECONDS
         self._moves: list[Move] = []
-        self._shares: list[tuple[Worker, slice]] = []
+        self._shares: Shares = []
+        self._under_way: tuple[Move, Sent | None] | None = None
         self._spin = pool.launcher.capacity > self._browsers and not pool.launcher.options.remote
         self._report()
 
     def step(self, actions: NDArray[Any], restarts: NDArray[np.bool_], courses: NDArray[np.int64]) -> View:
+        self.send(actions, restarts, courses)
+        return self.receive()
+
+    def send(self, actions: NDArray[Any], restarts: NDArray[np.bool_], courses: NDArray[np.int64]) -> None:
         codes = actions.astype(np.uint8)
         if len(courses):
             codes[restarts] = RESTART
-        return self.step_codes(codes.tobytes(), courses.astype(float).tobytes())
+        self.send_codes(codes.tobytes(), courses.astype(float).tobytes())
 
     def step_codes(self, codes: bytes, new_courses: bytes = b"") -> View:
+        self.send_codes(codes, new_courses)
+        return self.receive()
+
+    def send_codes(self, codes: bytes, new_courses: bytes = b"") -> None:
         """A byte for each game, and a double for each game whose byte is RESTART."""
         slot, count = self._slot, len(self._courses)
 
@@ -68,7 +81,15 @@ class BrowserGames:
             first, last = (8 * codes.count(RESTART, 0, end) for end in (share.start, share.stop))
             return step_message(slot, codes[share], new_courses[first:last])
 
-        return self._make(move)
+        self._begin(move)
+
+    def receive(self) -> View:
+        """The games after the step that was sent."""
+        assert self._under_way
+        (move, sent), self._under_way = self._under_way, None
+        answers = self._surely(move, sent)
+        self._moves.append(move)
+        return self._take(self.spec.decode(answers))
 
     def step_speculation(self, running: NDArray[np.intp], steps: NDArray[np.intp], actions: NDArray[Any]) -> View:
         """For each of the `running` games: the steps for which its action held, and its action after them."""
@@ -117,24 +138,33 @@ class BrowserGames:
         return view
 
     def _make(self, move: Move) -> View:
+        self._begin(move)
+        return self.receive()
+
+    def _begin(self, move: Move) -> None:
         if time.monotonic() > self._snapshot_due:
             self.save()
-        answers = self._surely(move)
-        self._moves.append(move)
-        return self._take(self.spec.decode(answers))
+        # Until its answers are in, the move has not been made: whatever else comes first opens the games again.
+        parts, self._shares = self._shares, []
+        self._under_way = move, None
+        with suppress(BrowserFault):
+            self._under_way = move, (parts, self._send(parts, move)) if parts else None
 
     def _ask_all(self, do: str) -> list[Any]:
         return self._surely(lambda _: request(do, slot=self._slot))
 
-    def _surely(self, move: Move) -> list[Any]:
+    def _surely(self, move: Move, sent: Sent | None = None) -> list[Any]:
         for _ in range(MOST_ATTEMPTS):
             try:
+                if sent:
+                    self._shares, inboxes = sent
+                    return self._receive(inboxes)
                 if not self._shares:
                     self._open()
                 return self._exchange(self._shares, move)
             except BaseException as error:
                 # Some browsers may have made the move and some not, so all start again.
-                self._shares = []
+                self._shares, sent = [], None
                 if not isinstance(error, BrowserFault):
                     raise
                 fault = error
@@ -165,38 +195,32 @@ class BrowserGames:
         while done < len(saved):
             done = self._exchange([(worker, share)], move)[0]["done"]
 
-    def _exchange(self, parts: list[tuple[Worker, slice]], move: Move) -> list[Any]:
+    def _exchange(self, parts: Shares, move: Move) -> list[Any]:
         """Send to every browser before listening to any, so that they work at the same time."""
-        owing: list[Worker] = []
-        answers = []
-        try:
-            for worker, share in parts:
-                worker.lock.acquire()
-                owing.append(worker)
-                worker.link.send(move(share))
-            while owing:
-                worker = owing[0]
-                if self._spin:
-                    _await_news(worker)
-                answers.append(worker.receive())
-                owing.pop(0).lock.release()
-        except BaseException as error:
-            self._settle(owing, worker, error)
-            raise
-        return answers
+        return self._receive(self._send(parts, move))
 
-    def _settle(self, owing: list[Worker], current: Worker, error: BaseException) -> None:
-        """Leave no answer unread: the next question would take it for its own."""
-        for worker in owing:
+    def _send(self, parts: Shares, move: Move) -> Inboxes:
+        return [(worker, self._talk(worker, worker.send, move(share))) for worker, share in parts]
+
+    def _receive(self, inboxes: Inboxes) -> list[Any]:
+        return [self._talk(worker, self._answer, worker, inbox) for worker, inbox in inboxes]
+
+    def _answer(self, worker: Worker, inbox: Inbox) -> Any:
+        if self._spin and not inbox:
+            _await_news(worker)
+        return worker.receive(inbox)
+
+    def _talk(self, worker: Worker, call: Callable[..., Any], *arguments: Any) -> Any:
+        with worker.lock:
             try:
-                if worker is not current:
-                    worker.link.receive()
-                elif not isinstance(error, PageError):
-                    raise error if isinstance(error, BrowserFault) else BrowserFault("A step was interrupted.")
-            except BrowserFault as fault:
+                return call(*arguments)
+            except PageError:
+                raise
+            except BaseException as error:
+                # Half a message may have passed, so nobody can talk to this browser again.
+                fault = error if isinstance(error, BrowserFault) else BrowserFault("A step was interrupted.")
                 self._pool.scheduler.drop(worker, fault)
-            finally:
-                worker.lock.release()
+                raise
 
 
 def _await_news(worker: Worker) -> None:

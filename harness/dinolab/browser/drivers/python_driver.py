@@ -92,6 +92,12 @@ class PythonGames:
     def step(self, actions: NDArray[Any], restarts: NDArray[np.bool_], courses: NDArray[np.int64]) -> View:
         return self._games.step(actions, restarts, courses)
 
+    def send(self, actions: NDArray[Any], restarts: NDArray[np.bool_], courses: NDArray[np.int64]) -> None:
+        self._games.send(actions, restarts, courses)
+
+    def receive(self) -> View:
+        return self._games.receive()
+
     def _seat(self, birth: Birth) -> Actor:
         actor = new_actor(birth.network, self._games.spec.game.inputs, [birth.course])
         self._players[birth.game] = birth, actor

@@ -11,6 +11,7 @@ from typing import Any, Self
 from dinolab.browser.transport.connection import Connection, Disconnected
 from dinolab.browser.transport.protocol import decode_outcomes, request
 from dinolab.browser.transport.server import Server
+from dinolab.browser.transport.websocket import Message
 from dinolab.browser.workers import fidelity, pages
 from dinolab.browser.workers.contributions import ANONYMOUS, Contribution, Ledger
 from dinolab.browser.workers.pool import Pool
@@ -39,10 +40,10 @@ class Volunteer(Worker):
         self._run_news = run_news
         self._told_at = 0.0
 
-    def receive(self) -> dict[str, Any]:
+    def _decode(self, answer: Message) -> dict[str, Any]:
         with suppress(ValueError, RecursionError):
-            if isinstance(answer := json.loads(self.link.receive()), dict):
-                return answer
+            if isinstance(reply := json.loads(answer), dict):
+                return reply
         raise BrowserFault("It sent a malformed message.")
 
     def introduce(self, fingerprint: str) -> None:

@@ -16,6 +16,10 @@ _LEAST_BUSY_SECONDS = 0.03
 _REMOTE_BYTES_A_SECOND = 500_000
 
 
+# Will hold the answer to one message.
+Inbox = list[Message]
+
+
 class PageError(DinolabError):
     """A script in the page threw an exception. It would do the same in any other browser."""
 
@@ -66,6 +70,7 @@ class Worker:
         self.lock = threading.Lock()
         self.fault: BrowserFault | None = None
         self._cpu_seconds = 0.0
+        self._unanswered: Inbox | None = None
         if isinstance(link, WebSocket):
             link.is_busy = self._is_busy
 
@@ -78,9 +83,25 @@ class Worker:
         if isinstance(self.link, WebDriverLink):
             self.link.answer_bytes = max(self.link.answer_bytes, answer_bytes)
 
-    def receive(self) -> Any:
-        """The answer to the last message: bytes as they are, or decoded JSON."""
-        answer = self.link.receive()
+    def send(self, message: Message) -> Inbox:
+        """The lock may be let go before `receive`: whoever talks next first puts the answer in its inbox."""
+        self._deliver()
+        self.link.send(message)
+        self._unanswered = []
+        return self._unanswered
+
+    def _deliver(self) -> None:
+        if self._unanswered is not None:
+            self._unanswered.append(self.link.receive())
+            self._unanswered = None
+
+    def receive(self, inbox: Inbox) -> Any:
+        if not inbox:
+            self._deliver()
+        return self._decode(inbox[0])
+
+    def _decode(self, answer: Message) -> Any:
+        """Bytes as they are, or decoded JSON."""
         if not isinstance(answer, str):
             return answer
         reply = from_json(answer)
@@ -89,8 +110,7 @@ class Worker:
         return reply
 
     def ask(self, message: Message) -> Any:
-        self.link.send(message)
-        return self.receive()
+        return self.receive(self.send(message))
 
     def play(self, message: str, ticket: int, episodes: int, cap: int) -> list[float] | None:
         """The outcomes of a job, or None if it needs another slice. The other arguments say what to expect."""
@@ -100,5 +120,6 @@ class Worker:
         """Raise BrowserFault if an idle worker is gone."""
         if self.chrome and self.chrome.driver_failed:
             raise BrowserFault("The browser's driver died or froze.")
+        self._deliver()
         if self.link.has_news():
             raise BrowserFault("The browser sent a message that nobody asked for.")

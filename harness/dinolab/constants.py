@@ -1,6 +1,7 @@
 """What Python and the page must agree on. Both read it from js_patches/boot/constants.json."""
 
 import json
+from itertools import product
 
 from dinolab import assets
 
@@ -14,6 +15,8 @@ OUTCOME_FIELDS: list[str] = _SHARED["outcome"]
 OBSTACLES: list[str] = ["nothing", *_SHARED["obstacles"].values()]
 FULL_PICTURE: tuple[int, int] = _SHARED["picture"]["width"], _SHARED["picture"]["height"]
 INPUT_NAMES: dict[str, list[str]] = _SHARED["inputs"]
+_CELLS = range(_SHARED["silhouette"]["rows"]), range(_SHARED["silhouette"]["columns"])
+INPUT_NAMES["silhouette"] = [f"{name} {y},{x}" for name, y, x in product(["now", "afterimage"], *_CELLS)]
 DISPLAY_RATES: list[int] = _SHARED["display_rates"]
 LARGEST_INPUT: float = _SHARED["largest_input"]
 PALETTE: list[str] = _SHARED["palette"]

@@ -42,7 +42,9 @@ class Policy(Section):
     @property
     def version(self) -> int:
         """The lowest that can hold the policy, so that earlier releases read all that they can play."""
-        return 2 if self.game.hertz else formats.version(self.network)
+        return (
+            2 if self.game.hertz or self.game.observation in ("motion", "silhouette") else formats.version(self.network)
+        )
 
     @property
     def trained_rates(self) -> list[float]:

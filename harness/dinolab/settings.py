@@ -41,6 +41,7 @@ Share = Annotated[Number, Field(ge=0, le=1)]
 Cap = Annotated[Whole, Field(ge=1, le=MOST_SCORE)]
 CourseCount = Annotated[Whole, Field(ge=1, le=MOST_COURSES)]
 Timing = Literal["exact", "real"]
+Observation = Literal["edges", "rich", "motion", "nearest", "silhouette"]
 Driver = Literal["page", "python"]
 Table = dict[str, Any]
 
@@ -92,7 +93,7 @@ class GameSettings(Section):
     """The game as a policy meets it."""
 
     timing: Timing = Field("real", description="`exact`: every frame is 1000/60 ms. `real`: a display for each course.")
-    observation: Literal["edges", "rich", "motion", "nearest"] = Field("edges", description="What a policy sees.")
+    observation: Observation = Field("edges", description="What a policy sees.")
     decision_interval: Whole = Field(1, ge=1, le=1000, description="Frames between decisions. Also called frame_skip.")
     reaction_delay: Number = Field(0, ge=0, le=2000, description="Milliseconds from a decision to its key press.")
     top_speed: Number | None = Field(None, ge=6, le=100, description="Unset: the game's own, 13.")
@@ -134,6 +135,7 @@ class Budget(Section):
 class _TrialConditions(GameSettings):
     stress: bool
     narrow: bool
+    random_speed: bool
     margin: float
 
 
@@ -146,6 +148,7 @@ class Trial(Section):
     sprint: bool = Field(False, description="Reach top speed at once, to meet its dangers in a short course.")
     stress: bool = Field(False, description="Draw tight gaps and dropped frames far more often than they occur.")
     narrow: bool = Field(False, description="Draw only the narrowest canvas, on which obstacles come into view last.")
+    random_speed: bool = Field(False, description="Start each course at a speed drawn from all that the game reaches.")
     margin: Number = Field(0, ge=0, le=10, description="A miss by less than this many frames of travel is a near miss.")
 
     def conditions(self, game: GameSettings) -> GameSettings:
@@ -153,6 +156,7 @@ class Trial(Section):
             "timing": self.timing or game.timing,
             "stress": self.stress,
             "narrow": self.narrow,
+            "random_speed": self.random_speed,
             "margin": self.margin,
         }
         if self.sprint and game.acceleration != 0:

@@ -9,7 +9,8 @@ export const OUTCOME_FIELDS = shared.outcome;
 export const OBSTACLE_TYPES = Object.keys(shared.obstacles);
 /** Every picture covers the same stretch, whatever the canvas width of its course. */
 export const { width: WIDTH, height: HEIGHT } = shared.picture;
-export const INPUT_NAMES = shared.inputs;
+/** The part of the canvas that the `silhouette` observation covers, from its left edge, and how it is divided. */
+export const SILHOUETTE = shared.silhouette;
 /** What a course with real timing draws from, unless `hertz` is set. */
 export const DISPLAY_RATES = shared.display_rates;
 export const LARGEST_INPUT = shared.largest_input;

@@ -1,5 +1,5 @@
 // Seeded random streams. Each course has one for each purpose, so that none disturbs another.
-const STREAMS = { obstacles: 1, timing: 2, scenery: 3, actions: 4 };
+const STREAMS = { obstacles: 1, timing: 2, scenery: 3, actions: 4, speed: 5 };
 
 export function mix(bits) {
   bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);

@@ -1,39 +1,55 @@
 // Small grey pictures as observations. Each pixel is the mean of the area that it covers: a canvas that is scaled
 // down only samples, so thin things would flicker. The camera takes the game's draw calls in a canvas's place.
 import { WIDTH, HEIGHT } from "../boot/constants.js";
-import { drawCourse, drawDino } from "./scene.js";
+import { drawDino, spriteSheet } from "../sim/sprites.js";
+import { drawCourse } from "./scene.js";
 
-function pixelsOf(image) {
-  const { naturalWidth: width, naturalHeight: height } = image;
-  const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
-  context.drawImage(image, 0, 0);
-  return context.getImageData(0, 0, width, height);
+// Shares of a pixel are whole numbers out of this.
+const WHOLE = 1 << 12;
+// An odd size of picture can meet each sprite in hundreds of ways.
+const MOST_STAMPED_PIXELS = 8_000_000;
+
+/** For each of the picture's pixels along a span: its place, and the sprite's pixels in it as [index, share]. */
+function spread(start, length, scale, limit) {
+  const spans = [];
+  for (let place = Math.max(0, Math.floor(start * scale)); place < Math.min(limit, (start + length) * scale); place++) {
+    const from = Math.max(0, place / scale - start);
+    const to = Math.min(length, (place + 1) / scale - start);
+    const parts = [];
+    for (let index = Math.floor(from); index < to; index++) {
+      parts.push([index, scale * (Math.min(index + 1, to) - Math.max(index, from))]);
+    }
+    spans.push([place, parts]);
+  }
+  return spans;
 }
 
-/** A sprite at one height, in the rows of the small picture: running sums, left to right, of cover and of light. */
-class Strip {
-  constructor({ data, width: sheetWidth }, sourceX, sourceY, width, height, y, camera) {
-    const { across, down } = camera;
-    this.top = Math.max(0, Math.floor(y / down));
-    this.rows = Math.max(0, Math.min(camera.height, Math.ceil((y + height) / down)) - this.top);
-    // Column by column, with one to spare for reading between two of them.
-    const sums = (this.sums = new Float32Array(2 * this.rows * (width + 2)));
-    for (let row = 0; row < this.rows; row++) {
-      const above = Math.max(0, (this.top + row) * down - y);
-      const below = Math.min(height, (this.top + row + 1) * down - y);
-      let cover = 0;
-      let light = 0;
-      for (let x = 0; x < width; x++) {
-        for (let line = Math.floor(above); line < below; line++) {
-          const at = 4 * ((sourceY + line) * sheetWidth + sourceX + x);
-          const share = (Math.min(line + 1, below) - Math.max(line, above)) / (across * down);
-          cover += (share * data[at + 3]) / 255;
-          light += (share * data[at + 3] * data[at]) / 255;
+/** A sprite scaled once, for one height and one offset within a pixel. It lists only the pixels that it covers. */
+class Stamp {
+  constructor(sourceX, sourceY, width, height, x, y, camera) {
+    const { data, width: sheetWidth } = spriteSheet();
+    const rows = spread(y, height, camera.height / HEIGHT, camera.height);
+    const pixels = [];
+    const starts = [0];
+    for (const [column, across] of spread(x, width, camera.width / WIDTH, Infinity)) {
+      for (const [row, down] of rows) {
+        let cover = 0;
+        let light = 0;
+        for (const [line, tall] of down) {
+          for (const [index, wide] of across) {
+            const at = 4 * ((sourceY + line) * sheetWidth + sourceX + index);
+            const share = (WHOLE * tall * wide * data[at + 3]) / 255;
+            cover += share;
+            light += share * data[at];
+          }
         }
-        sums[2 * ((x + 1) * this.rows + row)] = cover;
-        sums[2 * ((x + 1) * this.rows + row) + 1] = light;
+        if (cover >= 1) pixels.push(row * camera.width + column, Math.round(cover), light * (Math.round(cover) / cover));
       }
+      starts.push(pixels.length);
     }
+    // Column by column: each pixel's place, cover and light. `starts` says where each column begins.
+    this.pixels = Int32Array.from(pixels);
+    this.starts = Int32Array.from(starts);
   }
 }
 
@@ -41,62 +57,55 @@ export class Camera {
   constructor(width, height) {
     this.width = width;
     this.height = height;
-    // The game's pixels to one of ours.
-    this.across = WIDTH / width;
-    this.down = HEIGHT / height;
-    this.sheet = null;
-    this.strips = new Map();
+    this.stamps = new Map();
+    this.stampedPixels = 0;
     this.globalAlpha = 1;
-    this.picture = null;
-    this.rightEdge = WIDTH;
+    this.target = null;
+    this.at = 0;
+    this.columns = width;
   }
 
   /** Write one byte a pixel. */
   shoot(target, at, course, dino) {
-    this.picture = target.subarray(at, at + this.width * this.height).fill(255);
-    this.rightEdge = Math.min(WIDTH, course.width);
+    this.target = target.fill(255, at, at + this.width * this.height);
+    this.at = at;
+    this.columns = Math.round((Math.min(WIDTH, course.width) * this.width) / WIDTH);
     drawCourse(this, course);
     drawDino(this, dino, course.time);
   }
 
-  strip(image, sourceX, sourceY, width, height, y) {
-    const key = (((sourceX * 256 + sourceY) * 1024 + width) * 256 + height) * 1024 + y + 512;
-    let strip = this.strips.get(key);
-    if (strip === undefined) {
-      this.sheet ??= pixelsOf(image);
-      this.strips.set(key, (strip = new Strip(this.sheet, sourceX, sourceY, width, height, y, this)));
-    }
-    return strip;
+  /** `offset` is in shares of a picture's pixel, out of WIDTH. */
+  stamp(sourceX, sourceY, width, height, offset, y) {
+    // Two small keys are found far faster than one large one.
+    const sprite = (sourceX << 18) | (sourceY << 10) | width;
+    const place = ((y + 512) << 18) | (height << 10) | offset;
+    const known = this.stamps.get(sprite)?.get(place);
+    if (known !== undefined) return known;
+    if (this.stampedPixels > MOST_STAMPED_PIXELS) [this.stamps, this.stampedPixels] = [new Map(), 0];
+    const stamp = new Stamp(sourceX, sourceY, width, height, offset / this.width, y, this);
+    this.stampedPixels += stamp.pixels.length / 3;
+    this.stamps.set(sprite, (this.stamps.get(sprite) ?? new Map()).set(place, stamp));
+    return stamp;
   }
 
-  /** At a pixel ratio of 1, the game draws from one sheet and at the sprites' own size. */
   drawImage(image, sourceX, sourceY, width, height, x, y) {
-    const { top, rows, sums } = this.strip(image, sourceX, sourceY, width, height, y);
-    const { picture, across, globalAlpha, width: columns } = this;
-    const end = Math.min(width, this.rightEdge - x);
-    for (let column = Math.max(0, Math.floor(x / across)); column < columns; column++) {
-      const left = Math.max(0, column * across - x);
-      if (left >= end) break;
-      const right = Math.min(end, Math.max(0, (column + 1) * across - x));
-      const next = 2 * rows;
-      const intoLeft = left - (left | 0);
-      const intoRight = right - (right | 0);
-      let from = next * (left | 0);
-      let to = next * (right | 0);
-      for (let at = top * columns + column, row = 0; row < rows; row++, at += columns, from += 2, to += 2) {
-        const cover = between(sums, to, next, intoRight) - between(sums, from, next, intoLeft);
-        if (cover === 0) continue;
-        const light = between(sums, to + 1, next, intoRight) - between(sums, from + 1, next, intoLeft);
-        picture[at] = picture[at] * (1 - globalAlpha * cover) + globalAlpha * light + 0.5;
-      }
+    const { target, columns, globalAlpha } = this;
+    const scaled = Math.round(x) * this.width;
+    const first = Math.floor(scaled / WIDTH);
+    if (first >= columns) return;
+    const { pixels, starts } = this.stamp(sourceX, sourceY, width, height, scaled - first * WIDTH, Math.round(y));
+    const last = starts.length - 1;
+    const end = starts[Math.min(last, columns - first)];
+    const origin = this.at + first;
+    const opacity = Math.round(256 * globalAlpha);
+    for (let index = starts[Math.min(last, Math.max(0, -first))]; index < end; index += 3) {
+      const at = origin + pixels[index];
+      const under = target[at];
+      target[at] = under + (((pixels[index + 2] - under * pixels[index + 1]) * opacity + 128 * WHOLE) >> 20);
     }
   }
 
   save() {}
 
   restore() {}
-}
-
-function between(sums, at, next, share) {
-  return share === 0 ? sums[at] : sums[at] + share * (sums[at + next] - sums[at]);
 }

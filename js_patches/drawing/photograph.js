@@ -1,6 +1,7 @@
 // Full-size pictures of games for people to look at, with the score and the night's inversion.
 import { WIDTH, HEIGHT } from "../boot/constants.js";
-import { drawCourse, drawDino, drawScore } from "./scene.js";
+import { drawDino } from "../sim/sprites.js";
+import { drawCourse, drawScore } from "./scene.js";
 
 let context = null;
 

@@ -1,7 +1,6 @@
 // Draws a course with the game's own objects. Nothing here touches what decides an episode.
 import { game } from "../boot/game.js";
-
-const CRASHED = 0;
+import { drawingOn } from "../sim/sprites.js";
 
 /** Ground, clouds and night: kept up only for courses that somebody looks at. */
 export class Scenery {
@@ -26,15 +25,7 @@ export class Scenery {
   }
 }
 
-let puppet = null;
 const meters = new Map();
-
-function drawingOn(context, draw) {
-  game.pen.target = context;
-  draw();
-  game.pen.target = null;
-  game.pen.globalAlpha = context.globalAlpha = 1;
-}
 
 export function drawCourse(context, { horizon }) {
   drawingOn(context, () => {
@@ -50,21 +41,6 @@ export function drawScore(context, width, score) {
   const meter = meters.get(width);
   const digits = [...String(score).padStart(5, "0")];
   drawingOn(context, () => digits.forEach((digit, place) => meter.draw(place + 5 - digits.length, Number(digit))));
-}
-
-/** Draw a dino through a puppet that copies its pose, since the game's drawing can move a Trex. */
-export function drawDino(context, { trex, outcome }, time, { opacity = 1, shift = 0, sprite = null } = {}) {
-  puppet ??= game.newTrex();
-  const crashed = outcome?.obstacle > 0;
-  if (crashed) puppet.update(0, CRASHED);
-  const { currentAnimFrames: poses, msPerFrame, status } = crashed ? puppet : trex;
-  puppet.status = status;
-  puppet.xPos = trex.xPos + shift;
-  puppet.yPos = trex.yPos;
-  puppet.ducking = trex.ducking && !crashed;
-  puppet.resourceProvider = sprite === null ? game.runner : { getRunnerImageSprite: () => sprite };
-  game.pen.globalAlpha = opacity;
-  drawingOn(context, () => puppet.draw(poses[Math.floor(time / msPerFrame) % poses.length], 0));
 }
 
 /** The game's sprite sheet with its dark pixels in another colour. */

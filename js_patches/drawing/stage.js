@@ -1,6 +1,7 @@
 // Draws a playback as one runner meets it: its course, itself solid, the others translucent, the dead left behind.
 import { HEIGHT, PALETTE } from "../boot/constants.js";
-import { drawCourse, drawDino, drawScore, tintedSprite } from "./scene.js";
+import { drawDino } from "../sim/sprites.js";
+import { drawCourse, drawScore, tintedSprite } from "./scene.js";
 
 const FADE_MS = 450;
 const FLOCK_COLOUR = PALETTE[0];

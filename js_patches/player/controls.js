@@ -47,6 +47,7 @@ export class Dino {
     this.held = IDLE;
     this.delayed = null;
     this.cache = null;
+    this.silhouette = null;
     this.clearance = NaN;
     this.outcome = null;
   }

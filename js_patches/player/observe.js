@@ -1,7 +1,8 @@
 // What a policy sees. Lengths run from the dino's left edge and heights from the ground.
 // Obstacles that are off the screen or behind the dino are left out: a player cannot use them.
 // Values are rounded to single precision, so Python and the page see the same numbers.
-import { INPUT_NAMES, LARGEST_INPUT, OBSTACLE_TYPES } from "../boot/constants.js";
+import { LARGEST_INPUT, OBSTACLE_TYPES } from "../boot/constants.js";
+import { CELLS } from "./silhouette.js";
 
 const { fround } = Math;
 
@@ -29,6 +30,7 @@ const CHANGES = {
   rich: [...EDGES, FREE, FREE, FREE],
   motion: [{ slack: 2 * SEEN_SPEED_SLACK * PER_SPEED }, ...EDGES.slice(1)],
   nearest: [SPEED, FIRST, STILL, STILL, STILL],
+  silhouette: Array(2 * CELLS).fill(FREE),
 };
 
 function writeEdges(inputs, at, obstacle, dinoX) {
@@ -62,10 +64,15 @@ export function firstAhead(obstacles, dinoX) {
   return index;
 }
 
+/** The nearest obstacle in view that the dino has yet to leave behind, or null. */
+export const nextObstacle = (obstacles, dinoX, width) => visible(obstacles, firstAhead(obstacles, dinoX), width);
+
 export class Observer {
   constructor(kind) {
     this.changes = CHANGES[kind];
-    this.size = INPUT_NAMES[kind].length;
+    this.size = this.changes.length;
+    // A picture is not measured from the game's state: each dino has a Silhouette.
+    this.pictured = kind === "silhouette";
     this.rich = kind === "rich";
     this.nearest = kind === "nearest";
   }

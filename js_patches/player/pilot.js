@@ -2,6 +2,7 @@
 import { buildNetwork } from "../networks/build.js";
 import { Dino } from "./controls.js";
 import { Observer } from "./observe.js";
+import { inkOnCanvas, Silhouette } from "./silhouette.js";
 import { Speedometer } from "./speedometer.js";
 
 export class Pilot {
@@ -11,6 +12,7 @@ export class Pilot {
     this.observation = new Float64Array(this.observer.size);
     this.dino = new Dino(runner.tRex, buildNetwork(network, this.observer.size, course), keys);
     this.speedometer = settings.observation === "motion" ? new Speedometer() : null;
+    if (this.observer.pictured) this.dino.silhouette = new Silhouette();
     this.interval = settings.decision_interval;
     this.delay = settings.reaction_delay;
     this.frames = 0;
@@ -18,6 +20,7 @@ export class Pilot {
 
   observe(hertz) {
     const { runner, observer, observation } = this;
+    if (observer.pictured) return this.dino.silhouette.look(runner.runningTime, inkOnCanvas(runner));
     const { tRex, currentSpeed, horizon, dimensions } = runner;
     const speed = this.speedometer?.speed ?? currentSpeed;
     observer.course(observation, 0, speed, horizon.obstacles, tRex.xPos, dimensions.width, hertz);

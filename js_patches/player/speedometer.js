@@ -1,6 +1,6 @@
 // How fast obstacles are seen to move. The game rounds each frame's motion down to whole pixels, so on a fast
 // display that can be as little as half of its own speed.
-import { firstAhead, visible } from "./observe.js";
+import { nextObstacle } from "./observe.js";
 
 const MEMORY_MS = 70;
 const MS_A_SIXTIETH = 1000 / 60;
@@ -18,7 +18,7 @@ export class Speedometer {
 
   /** Call once after each display frame. */
   note(obstacles, dinoX, width, time) {
-    const next = visible(obstacles, firstAhead(obstacles, dinoX), width);
+    const next = nextObstacle(obstacles, dinoX, width);
     if (next !== null && next === this.obstacle && time > this.time) {
       const kept = Math.max(0, 1 - (time - this.time) / MEMORY_MS);
       this.pixels = kept * this.pixels + (this.x - next.xPos);

@@ -2,7 +2,7 @@
 import { IDLE } from "../boot/constants.js";
 import { Reference } from "../checks/reference.js";
 import { eventKeys } from "../player/controls.js";
-import { firstAhead } from "../player/observe.js";
+import { nextObstacle } from "../player/observe.js";
 import { Flock, outcomeNumbers } from "../sim/flock.js";
 import { Rescue, upcomingFrames } from "../sim/rescue.js";
 import { capture, restore } from "../sim/state.js";
@@ -22,8 +22,8 @@ function playThrough(flock) {
   while (dino.outcome === null) {
     const { held, chosen, trex } = dino;
     const { time, horizon, dinoX } = course;
-    const next = horizon.obstacles[firstAhead(horizon.obstacles, dinoX)];
-    const gap = next === undefined || next.xPos >= course.width ? null : next.xPos - dinoX - flock.dinoWidth;
+    const next = nextObstacle(horizon.obstacles, dinoX, course.width);
+    const gap = next && next.xPos - dinoX - flock.dinoWidth;
     const height = trex.groundYPos - trex.yPos;
     flock.frame();
     if (dino.held !== held) keys.push([flock.frames - 1, dino.held]);
@@ -65,7 +65,8 @@ function keysWith(own, { state, keys }) {
   return changes;
 }
 
-export function explain({ game, network, course, cap }) {
+/** `direct` is the same game, with keys that act at once and at every frame. */
+export function explain({ game, direct, network, course, cap }) {
   const flock = new Flock(game, course, cap, [network]);
   const { keys, decisions } = playThrough(flock);
   const { obstacle, time } = flock.dinos[0].outcome;
@@ -73,7 +74,6 @@ export function explain({ game, network, course, cap }) {
   if (obstacle === 0) return report;
 
   // From here on keys are what counts, whenever they were chosen.
-  const direct = { ...game, decision_interval: 1, reaction_delay: 0 };
   const recorded = (changes) => ({ kind: "recorded", changes });
   const states = lastStates(new Flock(direct, course, cap, [recorded(keys)]), time - BEFORE_MS);
   const scratch = new Flock(direct, course, cap, [null]);

@@ -3,12 +3,14 @@
 import { RESTART, RUNNING, CRASHED, CAPPED } from "../boot/constants.js";
 import { Camera } from "../drawing/camera.js";
 import { Scenery } from "../drawing/scene.js";
-import { FAR, firstAhead, visible } from "../player/observe.js";
+import { FAR, nextObstacle } from "../player/observe.js";
 import { Flock } from "../sim/flock.js";
+import { Packer } from "./packer.js";
 
-function nextObstacle({ horizon, dinoX, width }) {
-  return visible(horizon.obstacles, firstAhead(horizon.obstacles, dinoX), width);
-}
+// A miss by this many frames of travel has no closeness; a touch has 1.
+const NEAR_FRAMES = 3;
+
+const nextOn = ({ horizon, dinoX, width }) => nextObstacle(horizon.obstacles, dinoX, width);
 
 const FACTS = {
   state: ({ outcome }) => (outcome === null ? RUNNING : outcome.obstacle > 0 ? CRASHED : CAPPED),
@@ -20,14 +22,16 @@ const FACTS = {
   game: (dino, course, game) => game,
   dino_y: ({ trex }) => trex.yPos,
   airborne: ({ trex }) => +trex.jumping,
-  obstacle_dx: (dino, course) => (nextObstacle(course)?.xPos ?? FAR + course.dinoX) - course.dinoX,
-  obstacle_dy: ({ trex }, course) => (nextObstacle(course)?.yPos ?? trex.yPos) - trex.yPos,
+  closeness: ({ clearance }) => 1 - clearance / NEAR_FRAMES,
+  obstacle_dx: (dino, course) => (nextOn(course)?.xPos ?? FAR + course.dinoX) - course.dinoX,
+  obstacle_dy: ({ trex }, course) => (nextOn(course)?.yPos ?? trex.yPos) - trex.yPos,
 };
 
 export class Games {
   /** `first` is the number that Python knows the first game by. */
-  constructor({ game, cap, first, courses, facts, whole, picture, scenery }, dinosAGame = 1) {
-    Object.assign(this, { game, cap, first, scenery, dinosAGame, networks: [], flocks: [] });
+  constructor({ game, cap, first, courses, facts, whole, picture, scenery, blank }, dinosAGame = 1) {
+    Object.assign(this, { game, cap, first, scenery, blank, dinosAGame, networks: [], flocks: [] });
+    if (facts.includes("closeness")) this.game = { ...game, step_margin: NEAR_FRAMES };
     this.Table = whole ? Int32Array : Float64Array;
     this.facts = facts.map((name) => FACTS[name]);
     courses.forEach((course, index) => this.start(index, course, null));
@@ -43,9 +47,15 @@ export class Games {
     const cells = this.facts.length * rows;
     const tableBytes = cells * this.Table.BYTES_PER_ELEMENT;
     this.rows = rows;
-    this.reply = new Uint8Array(tableBytes + rows * this.size * Observations.BYTES_PER_ELEMENT);
-    this.table = new this.Table(this.reply.buffer, 0, cells);
-    this.observations = new Observations(this.reply.buffer, tableBytes);
+    const observationBytes = rows * this.size * Observations.BYTES_PER_ELEMENT;
+    this.packer = this.blank === null ? null : new Packer(rows, tableBytes, observationBytes, this.blank);
+    this.bytes = this.packer?.unpacked ?? new Uint8Array(tableBytes + observationBytes);
+    this.table = new this.Table(this.bytes.buffer, 0, cells);
+    this.observations = new Observations(this.bytes.buffer, tableBytes, rows * this.size);
+  }
+
+  get reply() {
+    return this.packer === null ? this.bytes : this.packer.pack();
   }
 
   start(index, course, network) {

@@ -1,6 +1,7 @@
 // The half of Runner.update that does not depend on the dino: obstacles, speed and distance.
 // Obstacles are the game's own objects, made and moved by its own methods.
 import { game } from "../boot/game.js";
+import { Stream } from "../boot/random.js";
 import { Speedometer } from "../player/speedometer.js";
 import { Timing } from "./timing.js";
 
@@ -30,6 +31,12 @@ function startSpeed(width) {
   return probe.currentSpeed;
 }
 
+/** Any speed of the game. It often is the lowest, since no other start passes through that, or the highest. */
+function randomSpeed(course, lowest, highest) {
+  const share = new Stream(course, "speed").between(-0.4, 1.2);
+  return lowest + Math.min(1, Math.max(0, share)) * (highest - lowest);
+}
+
 export class Course {
   constructor(number, settings) {
     this.number = number;
@@ -43,6 +50,7 @@ export class Course {
     this.clearTime = game.stock.clearTime;
     this.msPerFrame = game.runner.msPerFrame;
     this.speed = startSpeed(this.width);
+    if (settings.random_speed) this.speed = randomSpeed(number, this.speed, this.topSpeed);
     this.time = 0;
     this.distance = 0;
     this.updates = 0;

@@ -6,8 +6,10 @@ import { buildNetwork } from "../networks/build.js";
 import { sensitivityOf } from "../networks/sensitivity.js";
 import { Dino, directKeys } from "../player/controls.js";
 import { Observer } from "../player/observe.js";
+import { Silhouette } from "../player/silhouette.js";
 import { Course } from "./course.js";
 import { ViewTracker, CachedDecision } from "./decision_cache.js";
+import { inkOfSprites } from "./ink.js";
 
 /** A network that has a sensitivity has no memory, so it is built once and serves on every course. */
 const shared = new WeakMap();
@@ -43,13 +45,17 @@ export class Flock {
     this.delay = settings.reaction_delay;
     this.cap = cap;
     // Near misses are measured up to the margin, in frames of travel, which is at most `reach` pixels.
-    const margin = settings.margin ?? 0;
+    const margin = settings.step_margin ?? settings.margin ?? 0;
+    // With this, a dino's clearance is that of its last step, not of its whole episode.
+    this.stepMargin = settings.step_margin ?? 0;
     this.sixtiethsAFrame = course.timing.period / course.msPerFrame;
     this.reach = Math.ceil(margin * this.sixtiethsAFrame * (course.topSpeed + course.acceleration));
     // Rounding can lift the score to the cap a little early; before this distance it cannot.
     this.nearCap = ((cap - 1) / game.score(1e9)) * 1e9;
     this.dinos = networks.map((data) => newDino(course, data, this.observer));
     for (const dino of this.dinos) dino.clearance = margin;
+    this.pictured = this.observer.pictured;
+    if (this.pictured) for (const dino of this.dinos) dino.silhouette = new Silhouette();
     this.tracker = new ViewTracker();
     this.living = this.dinos.filter(isLiving);
     this.observation = networks.some((data) => data !== null) ? new Float64Array(this.observer.size) : null;
@@ -61,16 +67,23 @@ export class Flock {
     this.frames = 0;
     this.untilDecision = 0;
     this.onDecision = null;
+    if (this.pictured) this.lookAll();
   }
 
-  observeCourse(target, at) {
-    const { speed, horizon, dinoX, width, timing, speedometer } = this.course;
-    const seen = speedometer === null ? speed : speedometer.speed;
-    this.observer.course(target, at, seen, horizon.obstacles, dinoX, width, timing.hertz);
+  /** An afterimage depends on every look before it, so dinos look at each decision, whoever asks. */
+  lookAll() {
+    for (const dino of this.living) this.look(dino);
+  }
+
+  look(dino) {
+    dino.silhouette.look(this.course.time, inkOfSprites(this.course, dino));
   }
 
   observe(target, at, dino) {
-    this.observeCourse(target, at);
+    if (this.pictured) return target.set(dino.silhouette.values, at);
+    const { speed, horizon, dinoX, width, timing, speedometer } = this.course;
+    const seen = speedometer === null ? speed : speedometer.speed;
+    this.observer.course(target, at, seen, horizon.obstacles, dinoX, width, timing.hertz);
     this.observer.dino(target, at, dino.trex);
   }
 
@@ -82,10 +95,12 @@ export class Flock {
     this.frames++;
     this.update(timing.next(), true);
     if (timing.doubled && this.living.length > 0) this.update(timing.next(), false);
+    if (this.pictured && this.untilDecision === 0) this.lookAll();
   }
 
   /** Play up to the next decision. */
   step() {
+    if (this.stepMargin > 0) for (const dino of this.living) dino.clearance = this.stepMargin;
     do this.frame();
     while (this.untilDecision > 0 && this.living.length > 0);
   }
@@ -105,14 +120,15 @@ export class Flock {
     if (onDecision !== null || (tracker.isDue(course) && tracker.look(course))) this.expireAll();
     if (distance < this.stillUntil) return;
     let stillUntil = Infinity;
+    // What the dinos share is observed once.
     let observed = false;
     for (let index = 0; index < living.length; index++) {
       const dino = living[index];
       const { trex, network, cache } = dino;
       if (cache === null ? network !== null : !cache.holds(distance, trex)) {
-        if (!observed) this.observeCourse(observation, 0);
+        if (observed && !this.pictured) this.observer.dino(observation, 0, trex);
+        else this.observe(observation, 0, dino);
         observed = true;
-        this.observer.dino(observation, 0, trex);
         dino.chosen = network.act(observation);
         if (cache !== null) cache.keep(network, distance, tracker.runAPixel, trex);
         if (onDecision !== null) onDecision(dino);
@@ -192,6 +208,7 @@ export class Flock {
 
   finish(dino, obstacle) {
     const { course } = this;
+    if (this.pictured) this.look(dino);
     dino.outcome = {
       score: Math.min(course.score, this.cap),
       frames: course.updates,

@@ -12,8 +12,9 @@ function copyPose(from, to) {
   return to;
 }
 
-export function captureDino({ chosen, held, delayed, outcome, trex, network }) {
+export function captureDino({ chosen, held, delayed, outcome, trex, network, silhouette }) {
   return {
+    ...(silhouette && { silhouette: silhouette.capture() }),
     memory: network?.memory ? Array.from(network.memory) : null,
     dino: { chosen, held, delayed: delayed && [...delayed], outcome },
     status: trex.status,
@@ -31,6 +32,7 @@ export function restoreDino(dino, state) {
   dino.trex.update(0, state.status);
   copyPose(state.trex, dino.trex);
   if (state.memory !== null) dino.network.memory.set(state.memory);
+  dino.silhouette?.restore(state.silhouette);
 }
 
 /** The state of a flock's first dino. Checkpoints store these keys. */

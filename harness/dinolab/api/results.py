@@ -3,12 +3,9 @@
 import base64
 import html
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dinolab.errors import counted
-
-if TYPE_CHECKING:
-    pass
 
 _MOST_LISTED = 12
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from dinolab.settings import GameSettings, Whole
+from dinolab.settings import GameSettings, Observation, Whole
 
 # The keys that describe a player. The others describe the game that it plays.
 VIEW_KEYS = ("observation", "decision_interval", "pixels", "frame_stack")
@@ -15,7 +15,7 @@ Height = Annotated[Whole, Field(ge=1, le=600)]
 
 
 class AgentSettings(GameSettings):
-    observation: Literal["edges", "rich", "motion", "nearest", "pixels"] = "edges"  # type: ignore[assignment]
+    observation: Literal[Observation, "pixels"] = "edges"  # type: ignore[assignment]
     pixels: tuple[Width, Height] | None = None
     frame_stack: Whole | None = Field(None, ge=1, le=64)
     # Another name for `decision_interval`, which takes its value. It stands here to be suggested.

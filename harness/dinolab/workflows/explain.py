@@ -68,14 +68,14 @@ def explain(name: str, player: Player, own: Explaining, options: BrowserOptions,
         evaluate.note_other_game(player, pool)
         arena = BrowserArena(pool, player.game)
         network = arena.network_of(player.network if isinstance(player, Policy) else player, own.course, own.cap)
-        message = request("explain", game=player.game.model_dump(), network=network, course=own.course, cap=own.cap)
+        direct = player.game.model_copy(update={"decision_interval": 1, "reaction_delay": 0, "observation": "edges"})
+        message = request("explain", game=player.game, direct=direct, network=network, **own.model_dump())
         answer = pool.map([lambda worker, _: worker.ask(message)])[0].value
         result = _result(name, own.course, answer)
         if not gif:
             return result
         racers: replay.Racers = [(name, _racer(player.game, network))]
         if way := answer["way"]:
-            direct = player.game.model_copy(update={"decision_interval": 1, "reaction_delay": 0})
             racers.append(("a way out", _racer(direct, Recorded(kind="recorded", changes=way["changes"]))))
         start = max(
             0, min(result["seconds"] - _SECONDS_BEFORE, (result["last_chance_seconds"] or result["seconds"]) - 0.3)

@@ -54,6 +54,7 @@ class GamesSpec:
             whole=self.cell.kind == "i",
             picture=self.picture,
             scenery=self.scenery or bool(self.picture),
+            blank=self.blank,
         )
 
     @cached_property
@@ -69,21 +70,42 @@ class GamesSpec:
             return np.dtype((np.uint8, self.picture[::-1]))
         return np.dtype((np.float32, (self.game.inputs,)))
 
+    @cached_property
+    def blank(self) -> int | None:
+        """The byte that fills most of a picture. Answers with pictures are packed to leave it out."""
+        return 255 if self.picture else 0 if self.game.observation == "silhouette" else None
+
     def browsers_for(self, rows: int) -> int:
-        return -(-rows // (_PICTURES_A_BROWSER if self.picture else _ROWS_A_BROWSER))
+        return -(-rows // (_ROWS_A_BROWSER if self.blank is None else _PICTURES_A_BROWSER))
+
+    def _read(self, answer: bytes) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The table of facts, and the observations."""
+        facts, width = len(self.facts), len(self.facts) * self.cell.itemsize
+        if self.blank is None:
+            count = len(answer) // (width + self.row.itemsize)
+            observations = np.ndarray(count, self.row, answer, width * count).copy()
+            return np.ndarray((facts, count), self.cell, answer), observations
+        count = int.from_bytes(answer[:4], "little")
+        unpacked = _unpack(answer, 4 + width * count, count * self.row.itemsize, self.blank)
+        return np.ndarray((facts, count), self.cell, answer, 4), np.ndarray(count, self.row, unpacked)
 
     def decode(self, answers: Sequence[bytes]) -> View:
         """Join the answers of several browsers, in order."""
-        facts, width = len(self.facts), len(self.facts) * self.cell.itemsize
-        tables: list[NDArray[Any]] = []
-        observations: list[NDArray[Any]] = []
-        for answer in answers:
-            count = len(answer) // (width + self.row.itemsize)
-            tables.append(np.ndarray((facts, count), self.cell, answer))
-            observations.append(np.ndarray(count, self.row, answer, width * count))
-        table = (tables[0] if len(tables) == 1 else np.concatenate(tables, axis=1)).astype(float, copy=False)
-        joined = observations[0].copy() if len(tables) == 1 else np.concatenate(observations)
-        return View(joined, {name: table[row] for row, name in enumerate(self.facts)})
+        if len(answers) == 1:
+            table, observations = self._read(answers[0])
+        else:
+            tables, parts = zip(*map(self._read, answers), strict=True)
+            table, observations = np.concatenate(tables, axis=1), np.concatenate(parts)
+        return View(observations, dict(zip(self.facts, table.astype(float, copy=False), strict=False)))
+
+
+def _unpack(answer: bytes, start: int, size: int, blank: int) -> NDArray[np.uint8]:
+    """The reverse of requests/packer.js."""
+    flag_bytes = 4 * -(-size // 256)
+    sent = np.unpackbits(np.ndarray(flag_bytes, np.uint8, answer, start), bitorder="little").view(bool)
+    unpacked = np.full(8 * len(sent), blank, np.uint8)
+    unpacked.view(np.uint64)[sent] = np.frombuffer(answer, np.uint64, offset=start + flag_bytes)
+    return unpacked
 
 
 def decode_outcomes(numbers: list[float]) -> Outcomes:

@@ -3,7 +3,7 @@ PYTHON ?= python3
 POLICY ?= neat
 FILE ?= demonstrations/recorded.jsonl
 DINOLAB := .venv/bin/dinolab
-LEARNERS := neat neuroevolution dqn imitation
+LEARNERS := neat neuroevolution dqn ppo pixels imitation
 
 .DEFAULT_GOAL := train-neat
 .PHONY: setup $(LEARNERS:%=train-%) train-continuous watch eval replay play record bench test lint

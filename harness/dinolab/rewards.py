@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from dinolab.constants import CRASHED
 
 Facts = dict[str, NDArray[np.float64]]
-RewardName = Literal["score", "survival", "crash", "obstacle", "distance"]
+RewardName = Literal["score", "survival", "crash", "care", "obstacle", "distance"]
 
 _DINO_WIDTH = 44
+# What `care` charges for a decision.
+_NEAR_MISS, _AIRBORNE = 0.1, 0.005
 
 
 class Reward(NamedTuple):
@@ -30,10 +32,18 @@ def _distance(before: Facts, after: Facts) -> NDArray[np.float64]:
     return np.where(after["state"] == CRASHED, -999, np.hypot(after["obstacle_dx"], after["obstacle_dy"]))
 
 
+def _care(before: Facts, after: Facts) -> NDArray[np.float64]:
+    """A crash is rare, and says little. Near misses and needless time in the air lead to one, and are common."""
+    return np.where(
+        after["state"] == CRASHED, -1, -_NEAR_MISS * after["closeness"] ** 2 - _AIRBORNE * after["airborne"]
+    )
+
+
 REWARDS: dict[str, Reward] = {
     "score": Reward(("score",), lambda before, after: after["score"] - before["score"]),
     "survival": Reward((), lambda before, after: np.where(after["state"] == CRASHED, -1, 0.01)),
     "crash": Reward((), lambda before, after: np.where(after["state"] == CRASHED, -1, 0.0)),
+    "care": Reward(("closeness", "airborne"), _care),
     "obstacle": Reward(("obstacle_dx", "airborne"), _obstacle),
     "distance": Reward(("obstacle_dx", "obstacle_dy"), _distance),
 }

@@ -9,7 +9,7 @@ from dinolab.settings import Section, Table
 _HOLDERS = {
     "graph": "a graph, which `neat` or `neat-continuous` can start from",
     "keys": "a dense network with an output for each key, which `neuroevolution` can start from",
-    "values": "a dense network with a value for each action, which `dqn` can start from",
+    "values": "a dense network with a value for each action, which `dqn` or `ppo` can start from",
     "lstm": "an LSTM, which `imitation` can start from",
 }
 

@@ -32,6 +32,8 @@ class Window:
         self.width = inputs + self.past.shape[1]
 
     def around(self, states: Array) -> Array:
+        if not self.past.size:
+            return states.astype(self.past.dtype, copy=False)
         return np.concatenate([states, self.past], axis=1, dtype=self.past.dtype)
 
     def remember(self, windows: Array, actions: Array) -> None:

@@ -33,3 +33,13 @@ class Momentum:
         self.moments *= self.momentum
         self.moments -= rate * (gradient + _FLOOR)
         self.parameters += self.moments
+
+
+def decayed(rate: float, age: int, halflife: int) -> float:
+    """A rate that is half at the `halflife`, a third at twice that, and so on. A halflife of 0 keeps it fixed."""
+    return rate / (1 + age / halflife) if halflife else rate
+
+
+def follow(average: Array, parameters: Array, kept: float, count: int) -> None:
+    """Update a moving average after step number `count`. Early on, it spans only the last tenth of the steps."""
+    average += max(1 - kept, 10 / (9 + count)) * (parameters - average)

@@ -16,6 +16,7 @@ _METHODS = {
     "neat.continuous": f"{_STEERED} When one crashes, a slightly changed child of two old ones takes its place.",
     "neuroevolution": f"{_STEERED} Those that get furthest have children, with random changes to their weights.",
     "dqn": "One neural network plays many games, and learns by trial and error what each action is worth.",
+    "ppo": "One neural network plays many games, and learns by trial and error to do more of what turns out well.",
     "imitation": "One neural network learns to press the keys that were pressed in recorded games.",
 }
 

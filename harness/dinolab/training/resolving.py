@@ -9,7 +9,7 @@ from dinolab.policy import Policy
 from dinolab.settings import Experiment, GameSettings, Section, Table, checked, is_code, merged
 from dinolab.system import shell
 from dinolab.training import layers, learners
-from dinolab.training.layers import Layer, flat, height, inline, presets, read_toml, top
+from dinolab.training.layers import Layer, flat, height, inline, top
 
 if TYPE_CHECKING:
     from dinolab.agents.neat.ini import IniFile
@@ -52,7 +52,7 @@ def defaults(found: learners.Found) -> list[Layer]:
     if preset := getattr(found.learner, "preset", None):
         return layers.read(preset)
     fields = found.settings.model_fields
-    lent = {key: value for key, value in read_toml(presets()[_LENDER]).items() if key in fields}
+    lent = {key: value for key, value in flat(layers.read(_LENDER)).items() if key in fields}
     table = {key: value for key, value in lent.items() if fields[key].is_required()}
     # Changing one key of a section must not lose the defaults that the learner gave to the others.
     sections = {key: field.default for key, field in fields.items() if isinstance(field.default, Section)}

@@ -6,15 +6,10 @@ import numpy as np
 
 from dinolab.agents.dqn.replay_buffer import Batch
 from dinolab.agents.dqn.settings import DqnSettings
-from dinolab.errors import DinolabError
+from dinolab.agents.reinforcement import require_finite
 from dinolab.nn import dense
 from dinolab.nn.dense import Array, Layers
-from dinolab.nn.optimizers import Adam, Momentum
-
-
-def require_finite(what: str, values: Array | float, remedy: str) -> None:
-    if not np.isfinite(values).all():
-        raise DinolabError(f"Training stopped: {what} is not finite. {remedy} The last good champion is kept.")
+from dinolab.nn.optimizers import Adam, Momentum, follow
 
 
 class QNetwork:
@@ -25,16 +20,20 @@ class QNetwork:
         self.optimizer = (
             Adam(online.vector) if settings.optimizer == "adam" else Momentum(online.vector, settings.momentum)
         )
+        self.odds = settings.odds.astype(online.vector.dtype)
         self.updates = 0
 
     def values(self, layers: Layers, states: Array) -> Array:
         return dense.forward(layers, self.settings.activation, states)[-1]
 
     def targets(self, batch: Batch) -> Array:
-        """The return so far, plus the discounted value of the best action in the later state."""
-        later = self.values(self.target, batch.later_states)
-        chooser = self.values(self.online, batch.later_states) if self.settings.double else later
-        return batch.returns + batch.discounts * later[np.arange(len(later)), chooser.argmax(axis=1)]
+        """The return so far, plus the discounted value of the best action in the later state, or of a slip."""
+        own, later = self.settings, self.values(self.target, batch.later_states)
+        chooser = self.values(self.online, batch.later_states) if own.double else later
+        worth = later[np.arange(len(later)), chooser.argmax(axis=1)]
+        if own.slips:
+            worth += own.slips * (later @ self.odds - worth)
+        return batch.returns + batch.discounts * worth
 
     def loss(self, batch: Batch, targets: Array) -> float:
         """Half the mean squared error of the actions taken. Leaves its gradient in `self.gradient`."""
@@ -55,10 +54,7 @@ class QNetwork:
         self.updates += 1
         self.optimizer.update(self.gradient.vector, rate, self.updates)
         require_finite("a weight", self.online.vector, "Lower dqn.learning_rate.")
-        # Early on, the average spans only the last tenth of the updates.
-        self.average.vector += max(1 - own.averaging, 10 / (9 + self.updates)) * (
-            self.online.vector - self.average.vector
-        )
+        follow(self.average.vector, self.online.vector, own.averaging, self.updates)
         if self.updates % own.target_updates == 0:
             self.target.vector[:] = self.online.vector
         return loss

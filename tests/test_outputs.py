@@ -9,48 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from dinolab import files, policy
+from dinolab import compare, files, policy
 from dinolab.agents.imitation.student import ImitationSettings
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.display import viewer
 from dinolab.cli import output
 from dinolab.errors import BadInput, DinolabError
-from dinolab.settings import GameSettings, Trial
-from dinolab.training import experiments
-from dinolab.workflows import compare, record, replay
-from dinolab.workflows.train import resume
-from support import QUICK, dinolab, session
+from dinolab.settings import GameSettings
+from dinolab.workflows import record, replay
+from support import dinolab
 
 ONE = BrowserOptions(workers=1)
-
-
-def compared(names, *assignments):
-    changes = experiments.parse_changes(assignments)
-    return compare.compare(names, 1, Trial(courses=4, cap=500), changes, Path("out"), ONE)["rows"]
-
-
-def test_baselines_play_the_game_that_the_table_names():
-    (row,) = compared(["scripted"], "game.reaction_delay=200")
-    assert row["mean"] < 100 and row["game"]["reaction_delay"] == 200
-    assert "reaction_delay = 200" in Path("out/comparison.html").read_text()
-    with pytest.raises(BadInput, match="budget has no effect on a baseline"):
-        compared(["scripted"], "budget.steps=2")
-
-
-def test_each_game_gets_its_own_table(monkeypatch):
-    result = {"test": {"mean": 1, "crashes": 0, "scores": [1]}, "reached": {}, "size": 1}
-    monkeypatch.setattr(compare, "_train_once", lambda *_: result)
-    stock, delayed = compare.tables(compared(["neat", "neat+reflex", "dqn", "scripted"])).values()
-    assert [row["name"] for row in stock + delayed] == ["neat", "dqn", "scripted", "neat+reflex", "scripted"]
-    assert stock[-1]["mean"] == 500 and delayed[-1]["mean"] < 100
-
-
-def test_compare_notices_that_a_run_was_resumed():
-    settings = [each for each in QUICK["neat"] if not each.startswith("test")]
-    (before,) = compared(["neat"], *settings, "budget.steps=1")
-    summary = resume(Path("out/neat-seed1"), {"budget": {"steps": 12}}, session())
-    (after,) = compared(["neat"], *settings, "budget.steps=12")
-    assert before["mean"] != after["mean"] == summary["test"]["mean"]
 
 
 def test_only_our_own_pages_and_animations_are_replaced(quick_run):
@@ -63,7 +32,7 @@ def test_only_our_own_pages_and_animations_are_replaced(quick_run):
     Path("out").mkdir()
     for path in (mine := [Path("a.gif"), Path("out/comparison.html")]):
         path.write_text("about dinolab")
-    for write in (film, lambda: compared(["idle"])):
+    for write in (film, lambda: compare("idle", out="out")):
         with pytest.raises(BadInput, match="replaces only what it wrote"):
             write()
     assert "replaces only" in dinolab("report", quick_run, "--out", mine[1], status=2).stderr

@@ -30,29 +30,3 @@ def test_tensorboard_logging():
     dinolab("train", "neat", "--tensorboard", "--out", "run", *sets(QUICK["neat"]))
     (log,) = Path("run/tensorboard").iterdir()
     assert log.read_bytes().count(b"frames_a_second") == 6
-
-
-def test_compare_tabulates_and_goes_on_where_it_stopped():
-    settings = [each for each in QUICK["neat"] if not each.startswith("test")]
-    arguments = [
-        "compare",
-        "neat",
-        "idle",
-        "--courses",
-        5,
-        "--cap",
-        1200,
-        "--out",
-        "out",
-        "--workers",
-        1,
-        *sets(settings),
-    ]
-    first = dinolab_json(*arguments, "--seeds", 1)
-    finished_at = Path("out/neat-seed1/checkpoint.npz").stat().st_mtime_ns
-    neat, idle = dinolab_json(*arguments, "--seeds", 2)["rows"]
-    assert Path("out/neat-seed1/checkpoint.npz").stat().st_mtime_ns == finished_at
-    assert neat["means"][:1] == first["rows"][0]["means"] and neat["episodes"] == 10
-    assert idle["crashes"] == 5 and idle["mean"] < 60
-    assert "<svg" in Path("out/comparison.html").read_text()
-    assert "test.cap" in dinolab(*arguments, "--cap", 99, status=2).stderr

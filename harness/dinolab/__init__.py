@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import wrapt
 
 if TYPE_CHECKING:
+    from dinolab.api.comparing import compare
     from dinolab.api.neat_evaluator import NeatEvaluator
     from dinolab.api.playing import evaluate, evaluate_all, explain, load, play, replay
     from dinolab.api.training import resume, train
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent", "BadInput", "DinolabError", "NeatEvaluator", "Policy",
-    "evaluate", "evaluate_all", "explain", "load", "play", "replay", "resume", "train",
+    "compare", "evaluate", "evaluate_all", "explain", "load", "play", "replay", "resume", "train",
 ]  # fmt: skip
 
 _MODULES = {
@@ -25,6 +26,7 @@ _MODULES = {
     "DinolabError": "errors",
     "NeatEvaluator": "api.neat_evaluator",
     "Policy": "policy",
+    "compare": "api.comparing",
     **dict.fromkeys(["evaluate", "evaluate_all", "explain", "load", "play", "replay"], "api.playing"),
     **dict.fromkeys(["resume", "train"], "api.training"),
 }

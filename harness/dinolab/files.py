@@ -53,14 +53,14 @@ def check_format(data: Any, path: Path, what: str, newest: int) -> None:
         )
 
 
-def require_replaceable(path: Path) -> None:
-    """Refuse to write a page or an animation over a file that dinolab did not write."""
+def require_replaceable(path: Path, *marks: bytes) -> None:
+    """Refuse to write over a file that dinolab did not write: a page, an animation, or one with any of `marks`."""
     if not path.exists():
         return
     if path.is_file():
         with path.open("rb") as file:
             start = file.read(MEGABYTE)
-        if not start or any(mark in start for mark in _MARKS):
+        if not start or any(mark in start for mark in marks or _MARKS):
             return
     raise BadInput(f"{path} exists, and dinolab replaces only what it wrote. Move it, or choose another name.")
 

@@ -30,6 +30,8 @@ class Result(dict[str, Any]):
 class Evaluation(Result):
     # In the order of the courses.
     scores: list[int]
+    crashed: list[bool]
+    game_seconds: list[float]
     mean: float
     median: float
     crashes: int
@@ -82,6 +84,27 @@ class Race(Result):
         return f"{picture}<p>Course {self.course}: {html.escape(scores)}</p>"
 
 
+def _framed(report: Path) -> str | None:
+    if not report.exists():
+        return None
+    page = html.escape(report.read_text(encoding="utf-8"))
+    return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 640px; border: 0"></iframe>'
+
+
+class Comparison(Result):
+    rows: list[dict[str, Any]]
+    # The pairs of rows that cannot be ranked, and the rows that are left out because a run failed.
+    unranked: list[dict[str, Any]]
+    failed: list[dict[str, Any]]
+    report: str
+    runs_csv: str
+    courses_csv: str
+    curves_csv: str
+
+    def _repr_html_(self) -> str | None:
+        return _framed(Path(self.report))
+
+
 class Run(Result):
     solved: bool
     steps: int
@@ -105,8 +128,4 @@ class Run(Result):
         return f"<Run {self['run']}: {verdict} in {counted(self.steps, 'step')}, test mean {self.test.mean:,.0f}>"
 
     def _repr_html_(self) -> str | None:
-        report = self.directory / "report.html"
-        if not report.exists():
-            return None
-        page = html.escape(report.read_text(encoding="utf-8"))
-        return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 640px; border: 0"></iframe>'
+        return _framed(self.directory / "report.html")

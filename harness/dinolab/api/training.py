@@ -7,7 +7,6 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from dinolab.api.playing import FilePath, given
 from dinolab.api.results import Run
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.policy import Policy
-from dinolab.settings import Table, Whole, checked, merged
+from dinolab.settings import Whole, checked
 from dinolab.training import experiments, layers
 from dinolab.training.host import Hosting
 from dinolab.workflows import train as workflow
@@ -62,11 +61,6 @@ def _session(options: dict[str, Any], progress: bool | Console | None) -> Iterat
         )
 
 
-def _table(settings: Mapping[str, Any] | None) -> Table:
-    tables = (layers.nested(key, value) for key, value in (settings or {}).items())
-    return layers.with_one_name(reduce(merged, tables, {}))
-
-
 def train(
     name: FilePath | type,
     seed: int | None = None,
@@ -85,7 +79,7 @@ def train(
     `progress=True` prints as the command does; a notebook shows live progress unless it is `False`.
     """
     start = start_from if isinstance(start_from, Policy | None) else os.fspath(start_from)
-    changes = _table(settings) | given(seed=seed, start_from=start)
+    changes = layers.from_dotted(settings or {}) | given(seed=seed, start_from=start)
     with _session(options | given(workers=workers), progress) as session:
         experiment = experiments.load(name if isinstance(name, type) else os.fspath(name), changes)
         return Run(workflow.train(experiment, session, None if out is None else Path(out).expanduser()))
@@ -102,4 +96,4 @@ def resume(
 ) -> Run:
     """Go on with a stopped run. `settings` may change its budget and its test. Your own `learner` must be named."""
     with _session(options | given(workers=workers), progress) as session:
-        return Run(workflow.resume(Path(directory).expanduser(), _table(settings), session, learner))
+        return Run(workflow.resume(Path(directory).expanduser(), layers.from_dotted(settings or {}), session, learner))

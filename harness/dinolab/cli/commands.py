@@ -4,21 +4,17 @@ import logging
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import dinolab
 from dinolab.cli import output
 from dinolab.cli.output import Output
-from dinolab.errors import BadInput
+from dinolab.errors import BadInput, DinolabError, counted
 from dinolab.system import shell
 
 if TYPE_CHECKING:
-    from pydantic import BaseModel
-
     from dinolab.api.console import Console
     from dinolab.browser.chrome.options import BrowserOptions
-
-ModelT = TypeVar("ModelT", bound="BaseModel")
 
 _BROWSER_OPTIONS = ("workers", "remote", "chrome", "chromedriver")
 
@@ -27,17 +23,11 @@ def _given(arguments: Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
 
 
-def _options(model: type[ModelT], arguments: Namespace) -> ModelT:
-    """Settings from the options of the same names."""
-    from dinolab.settings import checked
-
-    return checked(model, _given(arguments, *model.model_fields), "options")
-
-
 def _browsers(arguments: Namespace) -> "BrowserOptions":
     from dinolab.browser.chrome.options import BrowserOptions
+    from dinolab.settings import checked
 
-    return _options(BrowserOptions, arguments)
+    return checked(BrowserOptions, _given(arguments, *_BROWSER_OPTIONS), "options")
 
 
 def _keywords(arguments: Namespace) -> dict[str, Any]:
@@ -152,21 +142,15 @@ def _report(arguments: Namespace, out: Output) -> None:
 
 
 def _compare(arguments: Namespace, out: Output) -> None:
-    from dinolab.settings import Trial
-    from dinolab.training import experiments
-    from dinolab.workflows import compare
+    from dinolab.training.experiments import parse_changes, parse_sweeps
 
-    def describe(result: output.Result) -> str:
-        tables = [
-            f"\n{game}\n{output.columns([compare.HEADINGS, *map(compare.cells, rows)])}"
-            for game, rows in compare.tables(result["rows"]).items()
-        ]
-        return "\n".join([*tables, f"Wrote {result['report']}"])
-
-    changes, trial = experiments.parse_changes(arguments.set), _options(Trial, arguments)
-    out.result(
-        compare.compare(arguments.names, arguments.seeds, trial, changes, arguments.out, _browsers(arguments)), describe
+    own = _given(arguments, *_BROWSER_OPTIONS, "seeds", "first_seed", "courses", "cap", "timing", "out")
+    result = dinolab.compare(
+        arguments.names, sweep=parse_sweeps(arguments.sweep), settings=parse_changes(arguments.set), **own
     )
+    out.result(result, output.comparison)
+    if result.failed:
+        raise DinolabError(f"{counted(len(result.failed), 'row')} failed, and can be tried again by the same command.")
 
 
 def _list(arguments: Namespace, out: Output) -> None:

@@ -141,6 +141,15 @@ def race(result: Result) -> str:
     )
 
 
+def comparison(result: Result) -> str:
+    from dinolab.workflows.compare.rows import HEADINGS, cautions, cells, tables
+
+    lines = []
+    for game, rows in tables(result["rows"]).items():
+        lines += [f"\n{game}", columns([HEADINGS, *map(cells, rows)]), *cautions(result["unranked"], game)]
+    return "\n".join([*lines, f"Wrote {result['report']}, with runs.csv, courses.csv and curves.csv beside it"])
+
+
 def catalogue(found: Result) -> str:
     lines = ["Presets (dinolab train NAME):", columns(list(found["presets"].items()), "  ")]
     lines += [

@@ -155,9 +155,14 @@ def build_parser() -> Parser:
     )
 
     sub = command("compare", "train several experiments and set them side by side")
-    sub.add_argument("names", nargs="+", metavar="NAME", help=f"a baseline, an agent as FILE.py:NAME, or {_EXPERIMENT}")
-    sub.add_argument("--seeds", type=_between(1, 1000), default=3, metavar="N", help="seeds 1 to N (default: 3)")
-    sub.add_argument("--out", type=_path, default=Path("runs/compare"), metavar="DIR", help="default: runs/compare")
+    players = "a baseline, a policy file, a run directory, pretrained:NAME or an agent as FILE.py:NAME"
+    sub.add_argument("names", nargs="+", metavar="NAME", help=f"{_EXPERIMENT}; or, not to be trained, {players}")
+    sub.add_argument(
+        "--sweep", action="append", default=[], metavar="KEY=A,B,C", help="a row for each value; several make a grid"
+    )
+    sub.add_argument("--seeds", type=_between(1, 1000), metavar="N", help="runs of each experiment (default: 3)")
+    sub.add_argument("--first-seed", type=int, metavar="N", help="default: 10001, past those that tuned the presets")
+    sub.add_argument("--out", type=_path, metavar="DIR", help="default: runs/compare")
     _course_options(sub)
     _set_option(sub)
     _pool_options(sub)

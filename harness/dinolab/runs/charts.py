@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from dinolab.constants import PALETTE
 from dinolab.runs.diagram import INPUTS, OUTPUTS
-from dinolab.runs.markup import Markup, joined, tag
+from dinolab.runs.markup import Markup, tag
 from dinolab.runs.progress import number
 
 MOST_POINTS = 250
@@ -66,6 +66,8 @@ class Line(NamedTuple):
     pen: Pen
     x: Sequence[float]
     y: Sequence[float]
+    # The lower and the upper edge of a band around it.
+    band: Sequence[Sequence[float]] | None = None
 
 
 def key(entries: Iterable[tuple[Pen, str]]) -> Markup:
@@ -127,6 +129,8 @@ def _draw_line(axes: Axes, line: Line, width: float) -> None:
         points = np.array([part.mean(axis=0) for part in parts])
         lows, highs = ([pick(part[:, 1]) for part in parts] for pick in (np.min, np.max))
         axes.fill_between(points[:, 0], lows, highs, color=line.pen.colour, alpha=0.15, lw=0)
+    if line.band:
+        axes.fill_between(line.x, line.band[0], line.band[1], color=line.pen.colour, alpha=0.15, lw=0)
     dots = slice(None) if len(points) <= _MOST_DOTS else [-1]
     axes.plot(*points.T, lw=width, marker="o", markersize=1.5 + width, markevery=dots, **line.pen.style)
 
@@ -139,7 +143,8 @@ def curves(lines: Sequence[Line], across: str, up: str) -> Markup:
             _log_axis(axes, "x", across, start, max(ends))
         else:
             _count_across(axes, across, max(ends))
-        _count_up(axes, up, min(min(line.y) for line in lines), max(max(line.y) for line in lines))
+        heights = np.concatenate([np.ravel(line.band or line.y) for line in lines])
+        _count_up(axes, up, heights.min(), heights.max())
         for line in lines:
             _draw_line(axes, line, 1.6 if len(lines) < 6 else 1)
         if len(lines) <= 2 and all(len(line.x) == 1 for line in lines):
@@ -203,13 +208,24 @@ def network(diagram: dict[str, Any]) -> Markup:
     return tag("svg", *shapes, css="chart network", role="img", viewBox="0 0 346 200")
 
 
-def comparison(scores: dict[str, Sequence[float]], cap: int) -> Markup:
-    """A bar for each experiment's mean, and a dot for each seed."""
+class Bar(NamedTuple):
+    value: float
+    interval: Sequence[float] | None
+    dots: Sequence[float] = ()
+
+
+def bars(named: dict[str, Bar], most: float, least: float = 0) -> Markup:
+    """From zero, or on a log scale from `least`."""
+
+    def place(value: float) -> str:
+        share = math.log(max(value, least) / least, most / least) if least else value / most
+        return f"{min(1, share):.2%}"
+
     rows = []
-    for name, means in scores.items():
-        mean = float(np.mean(means))
-        bar = tag("rect", width=f"{mean / cap:.2%}", height="100%")
-        dots = (tag("circle", cx=f"{each / cap:.2%}", cy="50%", r=3.5) for each in means)
-        rows.append(tag("div", tag("span", name), tag("svg", bar, *dots, role="img"), tag("b", number(mean))))
-    caption = f"A bar is the mean score on the test courses, from 0 to the cap of {cap:,}. A dot is one seed's."
-    return joined(tag("div", *rows, css="bars"), tag("p", caption))
+    for name, (value, interval, dots) in named.items():
+        shapes = [tag("rect", width=place(value), height="100%")]
+        if interval:
+            shapes.append(tag("line", x1=place(interval[0]), x2=place(interval[1]), y1="50%", y2="50%"))
+        shapes += (tag("circle", cx=place(each), cy="50%", r=3.5) for each in dots)
+        rows.append(tag("div", tag("span", name), tag("svg", *shapes, role="img"), tag("b", number(value))))
+    return tag("div", *rows, css="bars")

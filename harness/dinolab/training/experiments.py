@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
@@ -20,19 +21,40 @@ from dinolab.training.layers import read_toml as read_toml
 _DEFAULT_LEARNER = "neat.generational"
 
 
+def _value(text: str) -> Any:
+    """As TOML, or else as plain text."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def _assignment(option: str, assignment: str, form: str) -> tuple[str, str]:
+    key, equals, text = (part.strip() for part in assignment.partition("="))
+    if not equals or not key:
+        raise BadInput(f"{option} {assignment!r} should be {form}.")
+    return key, text
+
+
 def parse_changes(assignments: Sequence[str]) -> Table:
-    """`--set` options as a table. A value is read as TOML, or else as plain text."""
+    """`--set` options as a table."""
     table: Table = {}
     for assignment in assignments:
-        key, equals, text = (part.strip() for part in assignment.partition("="))
-        if not equals or not key:
-            raise BadInput(f"--set {assignment!r} should be key=value, as in --set game.timing=exact.")
-        try:
-            value = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            value = text
-        table = merged(table, layers.nested(key, value))
+        key, text = _assignment("--set", assignment, "key=value, as in --set game.timing=exact")
+        table = merged(table, layers.nested(key, _value(text)))
     return layers.with_one_name(table)
+
+
+def parse_sweeps(assignments: Sequence[str]) -> dict[str, list[Any]]:
+    """`--sweep` options, as the values of each dotted key."""
+    sweeps: dict[str, list[Any]] = {}
+    for assignment in assignments:
+        key, text = _assignment("--sweep", assignment, "key=A,B,C, as in --sweep neat.pop_size=50,150")
+        if key in sweeps:
+            raise BadInput(f"{key} is swept twice. Give all its values at once.")
+        values = _value(f"[{text}]")
+        sweeps[key] = values if isinstance(values, list) else [_value(each.strip()) for each in text.split(",")]
+    return sweeps
 
 
 def _find(learner: object) -> learners.Found:

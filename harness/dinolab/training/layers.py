@@ -3,7 +3,7 @@
 import json
 import os
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -37,6 +37,18 @@ def nested(key: str, value: Any) -> Table:
     for part in reversed(key.split(".")):
         value = {part: value}
     return value
+
+
+def from_dotted(keys: Mapping[str, Any]) -> Table:
+    return with_one_name(reduce(merged, (nested(key, value) for key, value in keys.items()), {}))
+
+
+def dotted(table: Table, prefix: str = "") -> Table:
+    """The reverse of `from_dotted`."""
+    keys: Table = {}
+    for key, value in table.items():
+        keys |= dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return keys
 
 
 def flat(stack: Sequence[Layer]) -> Table:

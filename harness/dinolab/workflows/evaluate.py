@@ -53,6 +53,8 @@ def score(arena: BrowserArena, player: Player, trial: Trial, first_course: int =
     outcomes = arena.score(player, numbers, trial.cap, game)
     return {
         "scores": outcomes["score"].astype(int).tolist(),
+        "crashed": (outcomes["obstacle"] > 0).tolist(),
+        "game_seconds": (outcomes["time"] / 1000).round(2).tolist(),
         "mean": float(outcomes["score"].mean()),
         "median": float(np.median(outcomes["score"])),
         "crashes": int(np.count_nonzero(outcomes["obstacle"])),

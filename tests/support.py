@@ -44,6 +44,13 @@ QUICK = {
         "game.reaction_delay=40",
         "budget.steps=6",
     ],
+    "ppo": [
+        *_SHORT,
+        "ppo={games=8,horizon=40,rollouts=3,batch=64,hidden=[8],history=1,candidate_steps=1}",
+        "game.reaction_delay=40",
+        "budget.steps=6",
+    ],
+    "pixels": [*_SHORT, "ppo={games=4,horizon=30,rollouts=2,batch=64,hidden=[4]}", "budget.steps=6"],
     "imitation": [*_SHORT, "imitation={minutes=0.5,updates=10,batch=16}", "budget.steps=6"],
 }
 

@@ -1,6 +1,7 @@
 """The Python API, as a script, a thread and a notebook meet it."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -39,9 +40,9 @@ assert psutil.Process().children(recursive=True) == []
 """
 
 
-def python(*arguments):
+def python(*arguments, warning=""):
     done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=240)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0 and re.fullmatch(f"({warning})?", done.stderr), done.stderr
     return done.stdout
 
 
@@ -87,7 +88,9 @@ def test_the_notebook_shows_progress_a_run_and_a_race():
 
 def test_the_rule_example_plays_the_real_game():
     assert (ROOT / "examples" / "rule.py").read_text() in (ROOT / "docs" / "own-agent.md").read_text()
-    mean, real = (float(line.split()[-1]) for line in python(ROOT / "examples" / "rule.py").splitlines())
+    # In real time, other tests can make its answers late.
+    printed = python(ROOT / "examples" / "rule.py", warning=r"(This machine is too busy|The agent is too slow) .*\n")
+    mean, real = (float(line.split()[-1]) for line in printed.splitlines())
     assert mean > 800 and real > 50
 
 

@@ -242,3 +242,40 @@ def test_the_documented_agent_runs():
     assert example in (ROOT / "docs" / "environment.md").read_text()
     done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True, timeout=60)
     assert done.stdout == "score 1000\n", done.stderr
+
+
+def test_send_and_recv_are_a_step_whatever_happens_in_between():
+    actions = np.random.default_rng(0).integers(3, size=(150, 5))
+    with closing(gymnasium.make_vec(ID, 5, frame_skip=4)) as env:
+        env.reset(seed=0)
+        twin = copy.deepcopy(env)
+        for each in actions:
+            env.send(each)
+            # The copy shares the browser, and speaks to it before the answer has been read.
+            expected = twin.step(each)
+            assert all(map(np.array_equal, env.recv()[:4], expected[:4]))
+        assert expected[4]["course"].max() > 5
+        with pytest.raises(gymnasium.error.NoAsyncCallError):
+            env.recv()
+        env.send(actions[0])
+        for early in (lambda: env.step(actions[0]), lambda: copy.deepcopy(env)):
+            with pytest.raises(gymnasium.error.AlreadyPendingCallError):
+                early()
+        assert np.array_equal(env.reset(seed=0)[0], twin.reset(seed=0)[0])
+        twin.close()
+
+
+def test_care_charges_for_the_air_and_for_near_misses_alike_in_both_environments():
+    with (
+        gymnasium.make(ID, reward="care", cap=300) as one,
+        closing(gymnasium.make_vec(ID, 1, reward="care", cap=300)) as many,
+    ):
+        observation, rewards, over = one.reset(seed=3)[0], [], False
+        many.reset(seed=3)
+        while not over:
+            # It jumps ever later, until that fails.
+            action = int(observation[3] < 0.33 - len(rewards) / 6000)
+            observation, reward, over, *_ = one.step(action)
+            assert many.step(np.array([action]))[1] == [reward]
+            rewards.append(reward)
+    assert rewards[-1] == -1 and {0, -0.005} < set(rewards) and -0.105 <= min(rewards[:-1]) < -0.01

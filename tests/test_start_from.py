@@ -23,6 +23,7 @@ SMALL = {
     "neat-continuous": ["neat.pop_size=6", "continuous.ticks=60"],
     "neuroevolution": [RACE, "neuroevolution.population=10"],
     "dqn": ["dqn={games=8,step_decisions=400,warmup=0,replay=1000,batch=8}"],
+    "ppo": ["ppo={games=8,horizon=20,rollouts=2,batch=32}"],
     "imitation": ["imitation={minutes=0.2,updates=5,batch=8}"],
 }
 READINGS = [
@@ -48,6 +49,7 @@ def load(name, *assignments):
         ("neat-continuous+reflex", "neat"),
         ("neuroevolution+turbo", "neuroevolution"),
         ("dqn+turbo", "dqn"),
+        ("ppo+turbo", "dqn"),
         ("imitation+turbo", "imitation"),
     ],
 )
@@ -83,7 +85,7 @@ def test_a_policy_brings_its_shape_and_view_but_not_its_game(arena):
     ("name", "changes", "message"),
     [
         ("dqn", ["start_from=neat"], "it is a graph, which `neat`"),
-        ("neuroevolution", ["start_from=dqn"], "which `dqn` can start from"),
+        ("neuroevolution", ["start_from=dqn"], "which `dqn` or `ppo` can start from"),
         ("imitation", ["start_from=random"], "not a trained network"),
         ("neat", ["start_from=naet"], "Did you mean 'neat'"),
         ("neat", ["start_from=neat", "game.observation=nearest"], "game.observation to be 'edges'"),

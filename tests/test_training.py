@@ -14,6 +14,7 @@ from dinolab.nn.baselines import IDLE, SCRIPTED
 from dinolab.policy import Policy
 from dinolab.system import shell
 from dinolab.training import experiments, gate, learners
+from dinolab.training.blas import one_blas_thread
 from dinolab.workflows.train import resume
 from support import QUICK, course_of, dinolab, dinolab_json, session, sets, train
 
@@ -50,7 +51,7 @@ def test_the_reported_command_reproduces_the_run_and_another_seed_does_not(quick
 def test_a_resumed_run_equals_one_that_never_stopped(name):
     train(name, "whole", *QUICK[name])
     train(name, "parts", *QUICK[name], "budget.steps=3")
-    dinolab("resume", "parts", "--set", "budget.steps=6", "--workers", 2)
+    resume(Path("parts"), {"budget": {"steps": 6}}, session(workers=2))
     assert course_of("parts") == course_of("whole")
 
 
@@ -132,19 +133,27 @@ def test_evolution_learns(arena, name, steps):
     assert idle < 50 and last > 200
 
 
-def test_dqn_learns_and_reports_its_health():
-    train("dqn", "run", "budget.steps=20", "test={courses=10,cap=1000}", "gate=[{courses=10,cap=1000}]")
-    last = course_of("run")[1][-1]
-    assert {
-        "replay_size",
-        "epsilon",
-        "age",
-        "average_loss",
-        "average_reward",
-        "weight_norms",
-        "dead_units",
-    } <= last.keys()
-    assert json.loads(Path("run/summary.json").read_text())["test"]["mean"] > 200
+@pytest.mark.parametrize(
+    ("name", "changes", "steps", "figures"),
+    [
+        (
+            "dqn-sequential",
+            {"dqn": {"games": 128, "update_decisions": 64}},
+            8,
+            {"epsilon", "dead_units", "weight_norms"},
+        ),
+        ("ppo", {}, 4, {"divergence"}),
+    ],
+)
+def test_reinforcement_learns_and_reports_its_health(pool, name, changes, steps, figures):
+    experiment = experiments.load(name, changes)
+    arena = BrowserArena(pool, experiment.game)
+    learner = learners.create(experiment, arena)
+    with one_blas_thread():
+        *_, last = (learner.step() for _ in range(steps))
+    assert figures | {"age", "average_loss"} <= last.metrics.keys()
+    validation = range(courses.FIRST_VALIDATION, courses.FIRST_VALIDATION + 10)
+    assert arena.play([last.best], validation, 1000)["score"].mean() > 300
 
 
 def test_imitation_learns_from_a_teachers_files():
@@ -161,6 +170,24 @@ def test_imitation_learns_from_a_teachers_files():
     assert json.loads(done.stdout)["test"]["mean"] > 300
 
 
+def test_every_learner_but_neat_has_the_one_gate():
+    shared = experiments.load("shared-gate").gate
+    names = [
+        "dqn",
+        "dqn-sequential",
+        "ppo",
+        "pixels",
+        "imitation",
+        "neuroevolution",
+        "neat-continuous",
+        "neat-recurrent",
+    ]
+    assert [name for name in [*names, "neat"] if experiments.load(name).gate != shared] == ["neat"]
+    # A policy that crashes on 2 courses in 100 must get through all of these.
+    whole = [stage for stage in shared if stage.cap >= 30_000 and not stage.crashes]
+    assert 0.98 ** sum(stage.courses for stage in whole) < 0.1
+
+
 def test_a_diverging_network_stops_the_run_and_keeps_the_champion():
     with pytest.raises(DinolabError, match=r"(the loss|a weight) is not finite"):
         train("dqn", "run", *QUICK["dqn"], "dqn={optimizer='sgd',learning_rate=1e9,warmup=2000}")
@@ -168,6 +195,6 @@ def test_a_diverging_network_stops_the_run_and_keeps_the_champion():
 
 
 def test_an_undefined_reward_stops_the_run(monkeypatch):
-    monkeypatch.setitem(rewards.REWARDS, "crash", rewards.Reward((), lambda _, after: after["state"] + np.nan))
+    monkeypatch.setitem(rewards.REWARDS, "care", rewards.Reward((), lambda _, after: after["state"] + np.nan))
     with pytest.raises(DinolabError, match="a reward is not finite"):
         train("dqn", "run", *QUICK["dqn"])

@@ -5,11 +5,15 @@ import { nameOf } from "./captions.js";
 import { colourOfInput } from "./lines.js";
 import { drawNetwork, INPUTS, OUTPUTS } from "./network.js";
 import { hasCrashed } from "./player.js";
+import { drawSilhouette } from "./silhouette.js";
 
 const ACTIONS = ["idle", "jump", "duck"];
 const NO_ACTIVITY = { inputs: [], outputs: [], hidden: [] };
 const INPUT_RANGE = [-1, 3];
 const OUTPUT_RANGE = [-1, 1];
+const LINES = "the lines drawn on the game. A distance of 3 means nothing in sight.";
+const RICH = " Rise is upward speed; contact is the time left.";
+const PICTURES = "how dark each cell of the grid on the game is. The afterimage fades, so a long trail means speed.";
 const WITHOUT_NETWORK = {
   random: "It has no network: it presses keys at random.",
   recorded: "This is your own Python agent, whose actions are played back. Its workings cannot be shown.",
@@ -28,7 +32,7 @@ function row(name, value, [low, high], { colour, digits, taken }) {
 function ruleOf({ network, diagram }, outputs) {
   if (outputs.length === 0) return "";
   if (diagram.values)
-    return "The highest output wins. DQN's are Q-values: the reward that it expects from each action.";
+    return "The highest output wins. DQN's are the reward that it expects from each action; PPO's, how it favours each.";
   const rule = `A key is held while its output is above ${format(network.threshold ?? 0.5)}.`;
   return outputs.length > 1 ? `${rule} If both are, duck wins.` : rule;
 }
@@ -36,11 +40,12 @@ function ruleOf({ network, diagram }, outputs) {
 function showSignals(runner, { inputs, outputs }) {
   const { diagram, dino, flock } = runner;
   const [sources, results] = [INPUTS, OUTPUTS].map((layer) => diagram.nodes.filter((node) => node.layer === layer));
+  const { pictured, rich } = flock.observer;
   const action = flock.frames > 0 ? ACTIONS[dino.chosen] : "–";
   // Q-values lie close together, so their bars show only how they differ.
   const range = diagram.values ? [Math.min(...outputs), Math.max(...outputs)] : OUTPUT_RANGE;
   element("inputs").replaceChildren(
-    ...sources.map(({ name, index }) =>
+    ...(pictured ? [] : sources).map(({ name, index }) =>
       row(name, inputs[index], INPUT_RANGE, { colour: colourOfInput(name), digits: 2 }),
     ),
   );
@@ -58,8 +63,9 @@ function showSignals(runner, { inputs, outputs }) {
   );
   // A user's agent may have been shown pictures instead.
   const sight = runner.network.kind === "recorded" ? "The state of its game" : "All that it sees";
-  const rich = flock.observer.rich ? " Rise is upward speed; contact is the time left." : "";
-  setText("inputs-note", `${sight}: the lines drawn on the game. A distance of 3 means nothing in sight.${rich}`);
+  setText("inputs-note", `${sight}: ${pictured ? PICTURES : LINES}${rich ? RICH : ""}`);
+  element("sight").hidden = !pictured;
+  if (pictured) paint("sight", (...canvas) => drawSilhouette(...canvas, inputs));
   setText("outputs-note", ruleOf(runner, results));
 }
 

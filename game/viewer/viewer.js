@@ -9,6 +9,7 @@ import { Link } from "./link.js";
 import { Player } from "./player.js";
 import { paintRun, showEnding } from "./run_panels.js";
 import { paintRunner } from "./runner_panels.js";
+import { drawGrid } from "./silhouette.js";
 
 const PANEL_MS = 50;
 const WINDOW_NUMBER = Number(new URLSearchParams(location.search).get("window"));
@@ -36,7 +37,8 @@ function receive(show) {
 function paintGame() {
   const { playback, subject } = player;
   const context = paintStage(playback, view.boxes, subject);
-  if (view.lines && subject !== playback.person) drawInputLines(context, subject);
+  const drawInputs = subject.flock.observer.pictured ? drawGrid : drawInputLines;
+  if (view.lines && subject !== playback.person) drawInputs(context, subject);
   paintLanes(player);
 }
 

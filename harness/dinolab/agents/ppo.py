@@ -28,18 +28,14 @@ class PpoSettings(PlaySettings):
     epochs: Whole = Field(2, ge=1, le=100, description="Passes over a rollout.")
     batch: Whole = Field(1024, ge=1, le=1_000_000, description="Decisions in an update.")
     discount: Share = Field(0.97, description="The weight of the next decision's value.")
-    gae_lambda: Share = Field(0.95, description="How far an advantage trusts later rewards over later values.")
-    clip: Number = Field(
-        0.2, gt=0, le=10, description="The share by which a rollout may move an action's chance."
-    )
-    entropy_bonus: Number = Field(0.02, ge=0, le=100, description="The reward for staying undecided, which explores.")
-    entropy_halflife: Whole = Field(3_000_000, ge=0, description="Decisions until that bonus is half. 0: fixed.")
-    random_hold: Number = Field(
-        10, ge=1, le=1000, description="The decisions that a game keeps its noise, on average."
-    )
-    value_weight: Number = Field(0.4, ge=0, le=1e6, description="The weight of the value's error in the loss.")
+    gae_lambda: Share = Field(0.9, description="How far an advantage trusts later rewards over later values.")
+    clip: Number = Field(0.2, gt=0, le=10, description="The share by which a rollout may move an action's chance.")
+    entropy_bonus: Number = Field(0.01, ge=0, le=100, description="The reward for staying undecided, which explores.")
+    entropy_halflife: Whole = Field(500_000, ge=0, description="Decisions until that bonus is half. 0: fixed.")
+    random_hold: Number = Field(5, ge=1, le=1000, description="The decisions that a game keeps its noise, on average.")
+    value_weight: Number = Field(1, ge=0, le=1e6, description="The weight of the value's error in the loss.")
     learning_rate: Number = Field(0.004, gt=0, description="Adam's step size.")
-    learning_rate_halflife: Whole = Field(1_500_000, ge=0, description="Decisions until the rate is half. 0: fixed.")
+    learning_rate_halflife: Whole = Field(700_000, ge=0, description="Decisions until the rate is half. 0: fixed.")
     averaging: Share = Field(0.9995, description="The policy is a moving average of the weights. 0: the latest.")
     candidate_steps: Whole = Field(4, ge=1, description="Steps between visits to the gate.")
 
@@ -90,21 +86,21 @@ def advantages(rewards: Array, values: Array, crashed: Array, playing: Array, di
 
 
 def loss_and_slope(outputs: Array, batch: Rollout, own: PpoSettings, bonus: float) -> tuple[float, float, Array]:
-    """The loss, the mean entropy, and the loss's slope at the outputs, which have a column for each decision."""
+    """The loss, the divergence, and the loss's slope at the outputs, which have a column for each decision."""
     log_chances, errors = log_softmax(outputs[:-1]), outputs[-1] - batch.returns
     chances, taken = np.exp(log_chances), np.arange(len(log_chances))[:, None] == batch.actions
-    # Entropy is measured against the odds of random play, so where nothing matters, the likeliest of those wins.
-    surprisals = np.log(own.odds, dtype=outputs.dtype)[:, None] - log_chances
-    entropies = (chances * surprisals).sum(axis=0)
+    # Entropy is relative: minus the divergence from random play. So where nothing matters, its likeliest action wins.
+    log_ratios = log_chances - np.log(own.odds, dtype=outputs.dtype)[:, None]
+    divergences = (chances * log_ratios).sum(axis=0)
     ratios = np.exp((log_chances * taken).sum(axis=0) - batch.log_chances)
     gains, clipped = ratios * batch.advantages, ratios.clip(1 - own.clip, 1 + own.clip) * batch.advantages
-    losses = -np.minimum(gains, clipped) - bonus * entropies + own.value_weight * errors**2 / 2
+    losses = -np.minimum(gains, clipped) + bonus * divergences + own.value_weight * errors**2 / 2
 
     slope = np.empty_like(outputs)
     slope[:-1] = (chances - taken) * (gains * (gains <= clipped))
-    slope[:-1] += bonus * chances * (entropies - surprisals)
+    slope[:-1] += bonus * chances * (log_ratios - divergences)
     slope[-1] = own.value_weight * errors
-    return float(losses.mean()), float(entropies.mean()), slope / len(errors)
+    return float(losses.mean()), float(divergences.mean()), slope / len(errors)
 
 
 class Learner:
@@ -124,7 +120,7 @@ class Learner:
         self.noise = self.rng.gumbel(size=(len(own.odds), own.games))
         self.started_from_policy = bool(settings.start_from)
         self.age = self.updates = self.steps = 0
-        # The loss and the entropy of each of this step's updates.
+        # The loss and the divergence of each of this step's updates.
         self.figures: list[tuple[float, float]] = []
         if saved:
             self.restore(saved)
@@ -171,13 +167,13 @@ class Learner:
             for picks in np.array_split(order, -(-len(order) // own.batch)):
                 batch = Rollout(*(column.take(picks, axis=0) for column in rollout))
                 values, outputs = self.evaluate(batch.states)
-                loss, entropy, slope = loss_and_slope(outputs, batch, own, bonus)
+                loss, divergence, slope = loss_and_slope(outputs, batch, own, bonus)
                 require_finite("the loss", loss, "Lower ppo.learning_rate.")
                 dense.backward(self.layers, own.activation, values, slope.T, self.gradient)
                 self.updates += 1
                 self.optimizer.update(self.gradient.vector, rate, self.updates)
                 follow(self.average.vector, self.layers.vector, own.averaging, self.updates)
-                self.figures.append((loss, entropy))
+                self.figures.append((loss, divergence))
                 yield
 
     def step(self) -> Progress:
@@ -195,8 +191,8 @@ class Learner:
         require_finite("a weight", self.layers.vector, "Lower ppo.learning_rate.")
         self.steps += 1
         frames, metrics = self.games.report()
-        loss, entropy = np.mean(self.figures, axis=0).tolist() if self.figures else (None, None)
-        metrics |= {"age": self.age, "average_loss": loss, "entropy": entropy}
+        loss, divergence = np.mean(self.figures, axis=0).tolist() if self.figures else (None, None)
+        metrics |= {"age": self.age, "average_loss": loss, "divergence": divergence}
         return Progress(frames, metrics, self.network(), self.steps == 1 or self.steps % own.candidate_steps == 0)
 
     def network(self) -> Dense:

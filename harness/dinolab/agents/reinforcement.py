@@ -142,7 +142,8 @@ class TrainingGames:
         self.games.send(actions, ended, self.courses[ended])
         meanwhile()
         after, playing = self.games.receive().facts, ~ended
-        return Transition(self.reward.of(before, after) * playing, after["state"] == CRASHED, playing)
+        require_finite("a reward", rewards := self.reward.of(before, after) * playing, "Check the setting `reward`.")
+        return Transition(rewards, after["state"] == CRASHED, playing)
 
     def report(self) -> tuple[int, dict[str, Any]]:
         """The frames since the last report, and the scores of the games that ended, or else of those that go on."""

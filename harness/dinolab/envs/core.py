@@ -29,7 +29,7 @@ from dinolab.user_agents.settings import AgentSettings
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": 60}
 _LONGEST_TREE_STEP = 16
-_MOST_PIXELS_A_STEP = 2**28
+_MOST_NUMBERS_A_STEP = 2**28
 
 
 class EnvSettings(AgentSettings, BrowserOptions):
@@ -85,8 +85,8 @@ class Core:
             kind="tree" if single and self._suits_a_tree() else "plain",
             depth=DEPTH,
         )
-        if own.picture and math.prod(own.shape) * own.num_envs > _MOST_PIXELS_A_STEP:
-            raise BadInput(f"DinoLab-v0: a step has over {_MOST_PIXELS_A_STEP:,} pixels in all its games, the limit.")
+        if math.prod(own.shape) * own.num_envs > _MOST_NUMBERS_A_STEP:
+            raise BadInput(f"DinoLab-v0: a step has over {_MOST_NUMBERS_A_STEP:,} numbers in all its games, the limit.")
         self.observation_space = (
             gymnasium.spaces.Box(0, 255, own.shape, np.uint8)
             if own.picture
@@ -110,7 +110,8 @@ class Core:
 
     def _suits_a_tree(self) -> bool:
         own = self.settings
-        return not own.picture and not own.render_mode and own.decision_interval <= _LONGEST_TREE_STEP
+        pictured = own.observation in ("pixels", "silhouette")
+        return not pictured and not own.render_mode and own.decision_interval <= _LONGEST_TREE_STEP
 
     def __getstate__(self) -> dict[str, Any]:
         saved = self._games.save() if self._games else self._saved

@@ -24,7 +24,7 @@ class DinoEnv(gymnasium.Env[Observation, Any]):
     """Chrome's dino game.
 
     Actions: 0 idle, 1 jump, 2 duck. Each holds its key for `frame_skip` frames.
-    Observations: `edges`, `rich`, `motion`, `nearest` or `pixels`; the last `frame_stack` of them if that is set.
+    Observations: `edges`, `rich`, `motion`, `nearest`, `silhouette` or `pixels`; with `frame_stack`, the last few.
     Reward: by default the score gained, so an episode's return is its score.
     An episode terminates at a crash, and is truncated at the score `cap`.
     `reset(seed=n)` plays course n; later resets without a seed go on to training courses that follow from it.

@@ -17,12 +17,13 @@ from dinolab.rewards import REWARDS
 from dinolab.user_agents.frame_stack import FrameStack
 
 Array = NDArray[Any]
+Step = tuple[Array, Array, Array, Array, dict[str, Any]]
 
 
 class DinoVectorEnv(VectorEnv[Array, Array, Array]):
     """`num_envs` games that each behave as a `DinoEnv`. `reset(seed=n)` plays the courses n, n + 1, ...
 
-    `info` has `score`, `hertz` and `course`.
+    `info` has `score`, `hertz` and `course`. `step` is `send` and then `recv`, and the browsers play in between.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -49,11 +50,22 @@ class DinoVectorEnv(VectorEnv[Array, Array, Array]):
         self._ended = ~self._everyone
         self._steps = np.zeros(num_envs, np.int64)
         self._stack: FrameStack | None = None
+        self._sent = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._require_received("A copy")
+        return vars(self)
+
+    def _require_received(self, what: str) -> None:
+        if self._sent:
+            raise gymnasium.error.AlreadyPendingCallError(f"{what} has to wait for recv(), after send().", "send")
 
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         check_options(options, ["reset_mask"])
+        if self._sent:
+            self.recv()
         if seed is None or isinstance(seed, int | np.integer):
             seed = seed if seed is None else course_number(seed)
             super().reset(seed=seed)
@@ -87,17 +99,31 @@ class DinoVectorEnv(VectorEnv[Array, Array, Array]):
         self._courses[places] = numbers = courses.following(self._courses[places])
         return numbers
 
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+    def step(self, actions: Array) -> Step:
+        self.send(actions)
+        return self.recv()
+
+    def send(self, actions: Array) -> None:
+        """Begin a step, and return at once."""
         games = self._core.running()
+        self._require_received("The next step")
         actions = np.asarray(actions)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu" or actions.astype(np.uint64).max() > 2:
             raise BadInput(
                 f"Actions are {self.num_envs} whole numbers: 0 (idle), 1 (jump) or 2 (duck). Got {actions!r}."
             )
-        before, ended, own = games.view.facts, self._ended, self._core.settings
-        if self.autoreset_mode is AutoresetMode.DISABLED and ended.any():
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
             raise gymnasium.error.ResetNeeded('A game has ended. Call reset(options={"reset_mask": ...}) first.')
-        view = games.step(actions, ended, self._move_on(ended))
+        games.send(actions, self._ended, self._move_on(self._ended))
+        self._sent = True
+
+    def recv(self) -> Step:
+        """Wait for the step that was sent, and return what `step` does."""
+        games = self._core.running()
+        if not self._sent:
+            raise gymnasium.error.NoAsyncCallError("Call send(actions) before recv().", "send")
+        before, ended, own, self._sent = games.view.facts, self._ended, self._core.settings, False
+        view = games.receive()
         rewards = REWARDS[own.reward].of(before, view.facts)
         rewards[ended] = 0
         terminated, truncated = view.facts["state"] == CRASHED, view.facts["state"] == CAPPED
@@ -130,6 +156,7 @@ class DinoVectorEnv(VectorEnv[Array, Array, Array]):
         return info | {"_score": everyone, "_hertz": everyone.copy(), "_course": everyone.copy()}
 
     def render(self) -> Any:
+        self._require_received("render()")
         return tuple(self._core.pictures()) if self.render_mode == "rgb_array" else None
 
     def close_extras(self, **_: Any) -> None:

@@ -12,6 +12,7 @@ from dinolab.settings import GameSettings
 # A node's layer says where its value is found: among the inputs, the outputs, or a hidden layer.
 INPUTS, OUTPUTS, HIDDEN = range(3)
 _MOST_UNITS = 12
+_MOST_INPUTS = 14
 _MOST_COLUMNS = 12
 _MOST_EDGES_A_LAYER = 50
 _KEYS = ["jump", "duck"]
@@ -100,6 +101,15 @@ def _note(network: formats.Network, units: int, edges: int) -> str:
     return " ".join(notes)
 
 
+def _strongest_inputs(plan: _Plan, count: int) -> list[Unit]:
+    """All of them, unless they are a picture's."""
+    strengths = np.zeros(count)
+    for (layer, index), _, weight in plan.edges:
+        if layer == INPUTS:
+            strengths[index] += abs(weight)
+    return [(INPUTS, index) for index in sorted(np.argsort(-strengths, kind="stable")[:_MOST_INPUTS].tolist())]
+
+
 def diagram(network: formats.Network, game: GameSettings) -> dict[str, Any]:
     """Nodes have places from 0 to 1. An edge is [from, to, weight], by position in the list of nodes.
 
@@ -107,8 +117,8 @@ def diagram(network: formats.Network, game: GameSettings) -> dict[str, Any]:
     """
     plan = _plan(network, game.inputs)
     names = {INPUTS: INPUT_NAMES[game.observation], OUTPUTS: plan.outputs}
-    first, last = ([(layer, index) for index in range(len(names[layer]))] for layer in (INPUTS, OUTPUTS))
-    columns = [first, *plan.hidden_columns, last]
+    first = _strongest_inputs(plan, game.inputs)
+    columns = [first, *plan.hidden_columns, [(OUTPUTS, index) for index in range(len(plan.outputs))]]
     nodes = [
         {
             "x": across / (len(columns) - 1),
@@ -131,4 +141,6 @@ def diagram(network: formats.Network, game: GameSettings) -> dict[str, Any]:
         "edges": formats.size(network) - len(edges),
     }
     note = _note(network, **left_out)
+    if len(first) < game.inputs:
+        note = f"Of its {game.inputs} inputs, named by row and column, the strongest {len(first)} are drawn. {note}"
     return {"nodes": nodes, "edges": edges, "values": "idle" in plan.outputs, "left_out": left_out, "note": note}

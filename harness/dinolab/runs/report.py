@@ -30,9 +30,10 @@ TERMS = {
 }
 # A learner's own figures: the title, the axis and the caption of each.
 _OWN_SERIES = {
-    "average_loss": ("Loss", "loss", "How far the network's outputs were from their targets. Lower is a closer fit."),
+    "average_loss": ("Loss", "loss", "What each update tries to lower, such as the error of the predictions."),
     "epsilon": ("Exploration", "epsilon", "The chance that an action was drawn at random, to try something new."),
     "dead_units": ("Dead units", "share of units", "Hidden units that stay silent whatever they see."),
+    "divergence": ("Commitment", "divergence", "How far the actions' chances are from those of random play, in nats."),
     "births": ("Births", "births so far", "Each dino that crashes is replaced by a child of the living."),
 }
 _CAUSES_UNFOLDED = 10

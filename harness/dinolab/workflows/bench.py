@@ -36,6 +36,7 @@ BASELINE_OF = {
     "rollout_two_workers": "rollout",
     "env": "webdriver_per_frame",
     "vector_env": "webdriver_per_frame",
+    "two_vector_envs": "webdriver_per_frame",
     "pixels": "webdriver_per_frame",
 }
 _FLOCK = 150
@@ -108,6 +109,15 @@ def _skilled_steps(env: VectorEnv) -> Iterator[Any]:
         yield actions
 
 
+def _overlapped_steps(envs: list[Any]) -> Iterator[Any]:
+    """One environment's browser plays while the rule chooses for another."""
+    for place, env in enumerate(envs):
+        env.send(skilled(env.reset(seed=place * env.num_envs)[0]))
+    for env in itertools.cycle(envs):
+        env.send(actions := skilled(env.recv()[0]))
+        yield actions
+
+
 def _same_steps(env: VectorEnv, steps: list[Any]) -> Iterator[Any]:
     """The rule cannot read pictures, so its play is repeated."""
     while True:
@@ -165,6 +175,7 @@ def _works(
         return closing(gymnasium.make_vec("DinoLab-v0", count, **browser, **keywords))
 
     yield "vector_env", _stepping(_skilled_steps(stack.enter_context(many(1024))))
+    yield "two_vector_envs", _stepping(_overlapped_steps([stack.enter_context(many(1024)) for _ in range(2)]))
     with many(64) as states:
         steps = list(itertools.islice(_skilled_steps(states), round(_PIXEL_STEPS_A_SECOND * seconds)))
     yield "pixels", _stepping(_same_steps(stack.enter_context(many(64, observation="pixels")), steps))

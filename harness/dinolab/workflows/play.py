@@ -38,15 +38,15 @@ def _is_too_slow(standing: Standing) -> bool:
 
 def _warn_of_slowness(game: UntouchedGame, standing: Standing) -> None:
     assert isinstance(game, AgentsGame)
+    thinking, frame = 1000 * game.thinking_seconds / standing.decisions, 1000 / standing.hertz
+    cause, remedy = "The agent is too slow", "Make it faster, close other programs,"
+    if thinking < frame / 4:
+        cause, remedy = "This machine is too busy", "Close other programs,"
     _log.warning(
-        "The agent is too slow for this display: %d of %d answers came after the next frame. It takes %.1f ms a "
-        "decision, and a frame at %d Hz lasts %.1f ms. Make it faster, close other programs, or convert it to a "
-        "policy, which runs in the page.",
-        standing.late,
-        standing.decisions,
-        1000 * game.thinking_seconds / standing.decisions,
-        standing.hertz,
-        1000 / standing.hertz,
+        "%s",
+        f"{cause} for this display: {standing.late} of {standing.decisions} answers came after the next frame. The "
+        f"agent takes {thinking:.1f} ms a decision, and a frame at {standing.hertz} Hz lasts {frame:.1f} ms. {remedy} "
+        "or convert it to a policy, which runs in the page.",
     )
 
 

@@ -30,9 +30,7 @@ class DqnSettings(PlaySettings):
     discount: Share = Field(0.95, description="The weight of the next decision's value.")
     n_step: Whole = Field(3, ge=1, le=100, description="Rewards summed before the target network takes over.")
     double: bool = Field(True, description="The online network picks the next action; the target network values it.")
-    slips: Share = Field(
-        0, description="Targets count on this share of random actions, so they favour margin."
-    )
+    slips: Share = Field(0, description="Targets count on this share of random actions, so they favour margin.")
     target_updates: Whole = Field(100, ge=1, description="Updates between copies to the target network.")
 
     optimizer: Literal["adam", "sgd"] = Field("adam", description="`sgd` uses `momentum`.")

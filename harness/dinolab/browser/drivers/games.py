@@ -171,6 +171,8 @@ class BrowserGames:
         raise DinolabError(f"The games failed in {MOST_ATTEMPTS} browsers in a row. Last: {fault}")
 
     def _open(self) -> None:
+        # A move that was sent to the games as they were has to be sent again.
+        self._under_way = self._under_way and (self._under_way[0], None)
         workers = self._pool.lease(self._browsers)
         self._shares = list(zip(workers, shares(len(self._courses), len(workers)), strict=True))
         for worker, share in self._shares:

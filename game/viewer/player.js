@@ -167,18 +167,18 @@ export class Player {
 
   /** What a reload should keep. A person's game is not taken up again. */
   get state() {
-    const { speed, paused, turn, watched, clock, chosen } = this;
-    return this.playback.person
-      ? null
-      : { number: this.show.number, speed, paused, place: { turn, watched, clock, chosen } };
+    const { show, playback, speed, paused, turn, watched, chosen } = this;
+    // The frame on show, which `clock` may be half a period ahead of.
+    const { time } = playback.course;
+    return playback.person ? null : { number: show.number, speed, paused, time, place: { turn, watched, chosen } };
   }
 
-  restore({ number, speed, paused, place }) {
+  restore({ number, speed, paused, time, place }) {
     // JSON has no infinity.
     Object.assign(this, { speed: speed ?? Infinity, paused });
     if (number !== this.show.number) return;
     Object.assign(this, place);
     this.restart();
-    this.seek(place.clock);
+    this.seek(time);
   }
 }

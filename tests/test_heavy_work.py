@@ -3,11 +3,13 @@
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from websockets.frames import Frame, Opcode
 
+from dinolab.arena import View
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.transport import websocket
@@ -17,6 +19,7 @@ from dinolab.browser.workers.worker import PageError
 from dinolab.nn.baselines import IDLE, RANDOM, SCRIPTED
 from dinolab.nn.dense import Layers
 from dinolab.settings import GameSettings
+from dinolab.training import experiments, learners
 
 NOBODY = np.zeros(2, bool), np.zeros(0, np.int64)
 
@@ -39,6 +42,18 @@ def test_a_large_network_plays_and_teaches_in_slices(arena):
     assert arena.play([large], [0], 100)[0, 0] == outcome
     episode, quick = (arena.demonstrate(network, arena.game, 0, 100, 1e6) for network in (large, IDLE))
     assert episode == quick and episode.end == "crash"
+
+
+@pytest.mark.parametrize(("size", "keys", "ticks"), [(100, {}, 500), (20_000, {}, 10), (20_000, {"ticks": 40}, 40)])
+def test_a_step_of_continuous_neat_does_not_grow_with_the_population(size, keys, ticks):
+    arena = Mock()
+    games = arena.open_games.return_value
+    games.run.return_value = games.view = View(None, dict.fromkeys(["state", "score", "frames"], np.zeros(size)))
+    experiment = experiments.load("neat-continuous", {"neat": {"pop_size": size}, "continuous": keys})
+    learner = learners.create(experiment, arena)
+    games.run.reset_mock()
+    learner.step()
+    assert games.run.call_count == ticks
 
 
 def test_a_script_error_is_reported_at_once_and_costs_no_browser(arena):

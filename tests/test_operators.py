@@ -85,7 +85,7 @@ def test_the_age_queue_keeps_the_order_of_birth(games):
         queue.push(game, birth)
         model.append((game, birth))
     assert list(queue) == model
-    assert [queue.at(place) for place in range(len(queue))] == [birth for _, birth in model]
+    assert queue.oldest_first() == [birth for _, birth in model]
 
 
 def test_neat_fitness_founders_and_restarts():

@@ -3,7 +3,6 @@
 Each dino runs a game of its own. When one dies, a child of two old dinos takes over that game.
 """
 
-import itertools
 import math
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -24,6 +23,8 @@ from dinolab.settings import Cap, Experiment, Number, Section, Trial, Whole
 
 # The games report their deaths after this much game time. With the frame that overshoots, it is under half a second.
 TICK_MS = 440
+# Progress, budgets and Ctrl-C wait for the end of a step, so a large population takes fewer ticks to one.
+_MOST_TICKS, _MOST_DINO_TICKS = 500, 200_000
 
 
 class ContinuousSettings(Section):
@@ -31,7 +32,9 @@ class ContinuousSettings(Section):
     probability: Number = Field(0.5, gt=0, lt=1, description="`geometric`: the chance of taking each dino in turn.")
     cap: Cap = Field(3000, description="A dino that reaches this score keeps its place, and gets a new course.")
     stress: bool = Field(True, description="Train on stress courses, which have more tight gaps and dropped frames.")
-    ticks: Whole = Field(500, ge=1, le=100_000, description="Ticks of 0.44 game seconds in a step.")
+    ticks: Whole | None = Field(
+        None, ge=1, le=100_000, description="Ticks of 0.44 game seconds in a step. Unset: 500, fewer past 400 dinos."
+    )
 
     def unused(self) -> dict[str, str]:
         return {"probability": "selection"} if self.selection != "geometric" else {}
@@ -75,8 +78,8 @@ class AgeQueue:
     def remove(self, game: int) -> None:
         del self._genomes[game]
 
-    def at(self, place: int) -> Genome:
-        return next(itertools.islice(self._genomes.values(), place, None))
+    def oldest_first(self) -> list[Genome]:
+        return list(self._genomes.values())
 
 
 def geometric_place(count: int, probability: float, draw: float) -> int:
@@ -99,6 +102,7 @@ class Learner:
     def __init__(self, settings: Settings, arena: Arena, saved: Saved | None = None) -> None:
         self.settings = settings.continuous
         self.genome_settings = settings.neat
+        self.ticks = self.settings.ticks or min(_MOST_TICKS, _MOST_DINO_TICKS // settings.neat.pop_size)
         self.started_from_policy = bool(settings.start_from)
         self.factory = GenomeFactory(settings.neat.genome_config(settings.game.inputs), settings.seed)
         self.living = AgeQueue()
@@ -133,25 +137,26 @@ class Learner:
             return rank_place(count, draw)
         return geometric_place(count, self.settings.probability, draw)
 
-    def _child(self) -> Genome:
-        first = self._draw_place(len(self.living))
-        second = self._draw_place(len(self.living) - 1)
+    def _child(self, parents: list[Genome]) -> Genome:
+        first = self._draw_place(len(parents))
+        second = self._draw_place(len(parents) - 1)
         second += second >= first
-        mother, father = self.living.at(first), self.living.at(second)
+        mother, father = parents[first], parents[second]
         # Crossover takes its unshared genes from the fitter parent, which here is the older.
         mother.fitness, father.fitness = -first, -second
         return self.factory.child(mother, father)
 
     def _replace(self, dead: list[int]) -> None:
         # Should nearly all die in one tick, the oldest of the dead stay just long enough to be parents.
-        lingering = [game for game, _ in self.living if game in dead][:2] if len(self.living) - len(dead) < 2 else []
-        for game in dead:
-            if game not in lingering:
-                self.living.remove(game)
-        with self.factory.breeding():
-            children = [self._child() for _ in dead]
+        leaving = set(dead)
+        lingering = [game for game, _ in self.living if game in leaving][:2] if len(self.living) - len(dead) < 2 else []
+        for game in leaving.difference(lingering):
+            self.living.remove(game)
+        parents = self.living.oldest_first()
         for game in lingering:
             self.living.remove(game)
+        with self.factory.breeding():
+            children = [self._child(parents) for _ in dead]
         for game, child in zip(dead, children, strict=True):
             self.living.push(game, child)
         self.births += len(dead)
@@ -161,8 +166,8 @@ class Learner:
         frames = -facts["frames"].sum()
         scores: list[float] = []
         # A policy that the run started from meets the gate as it came, whether or not its copies outlive this step.
-        founder = self.living.at(0) if self.started_from_policy and not self.offered else None
-        for _ in range(self.settings.ticks):
+        founder = self.living.oldest_first()[0] if self.started_from_policy and not self.offered else None
+        for _ in range(self.ticks):
             ended = np.flatnonzero(facts["state"])
             if len(ended):
                 frames += facts["frames"][ended].sum()
@@ -170,7 +175,7 @@ class Learner:
                 self.courses[ended] = courses.following(self.courses[ended])
                 self._replace(ended[facts["state"][ended] != CAPPED].tolist())
             facts = self.games.run([self._enter(game) for game in ended.tolist()], TICK_MS).facts
-        oldest = founder or self.living.at(0)
+        oldest = founder or self.living.oldest_first()[0]
         network = self.factory.network(oldest)
         candidate, self.offered = oldest.key != self.offered, oldest.key
         scores += facts["score"].tolist()

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -190,4 +190,4 @@ class Trainer:
         self.run.sync_logs()
         # Before its first step, a learner is as its settings make it, unless it began from a policy's file.
         saved = self.learner.save() if self.state.step or self.experiment.start_from else {}
-        Checkpoint(asdict(self.state), saved).save(self.run.checkpoint)
+        Checkpoint(vars(self.state), saved).save(self.run.checkpoint)

@@ -86,7 +86,7 @@ def test_threads_share_an_arena(pool, driver):
 
 def test_pings_and_pongs_do_not_drop_a_connection():
     with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()) as page:
-        link = websocket.WebSocket(listener.accept()[0], None)
+        link = websocket.WebSocket(listener.accept()[0])
 
         def send(opcode, data):
             page.sendall(Frame(opcode, data).serialize(mask=True))

@@ -1,5 +1,6 @@
 """What a learner may ask of the game. `browser.drivers.arena` provides it; learners know only this."""
 
+import statistics
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -14,6 +15,18 @@ from dinolab.user_agents.agent import Agent
 
 OUTCOME = np.dtype([(name, float) for name in OUTCOME_FIELDS])
 Outcomes = NDArray[np.void]
+
+
+def summarise(outcomes: Outcomes) -> dict[str, Any]:
+    """The figures of one player's episodes."""
+    scores = outcomes["score"].astype(int).tolist()
+    return {
+        "scores": scores,
+        "mean": statistics.fmean(scores),
+        "median": float(statistics.median(scores)),
+        "crashes": int(np.count_nonzero(outcomes["obstacle"])),
+        "frames": int(outcomes["frames"].sum()),
+    }
 
 
 class View(NamedTuple):

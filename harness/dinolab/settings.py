@@ -252,6 +252,14 @@ def merged(base: Table, changes: Table) -> Table:
     return result
 
 
+def dotted(table: Table, prefix: str = "") -> Table:
+    """Every value by its dotted key, as `--set` takes them."""
+    values: Table = {}
+    for key, value in table.items():
+        values |= dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return values
+
+
 def checked(model: type[SectionT], data: Any, source: str) -> SectionT:
     """Build settings from data, or say in plain words what is wrong with it."""
     try:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dinolab import courses
-from dinolab.agents.learner import Progress, Saved, Show
+from dinolab.agents.learner import SHOWN_COURSES, Progress, Saved, Show
 from dinolab.agents.scoring import Drills, Scoring, ScoringSettings
 from dinolab.arena import Arena
 from dinolab.nn import formats
@@ -16,7 +16,6 @@ from dinolab.settings import Experiment
 
 # A leader that crashed in its rounds still meets the gate this often, so that every run has a champion.
 _GENERATIONS_BETWEEN_CANDIDATES = 10
-_SHOWN_COURSES = 16
 
 
 class EvolutionSettings(Experiment):
@@ -65,7 +64,7 @@ class Evolution:
         return Progress(result.frames, metrics, self.ranked[0], candidate)
 
     def show(self) -> Show:
-        numbers = courses.training(self.settings.seed, _SHOWN_COURSES, self.generation - 1, 0)
+        numbers = courses.training(self.settings.seed, SHOWN_COURSES, self.generation - 1, 0)
         return Show(self.ranked, numbers, self.settings.race.sequential)
 
     def save(self) -> dict[str, Any]:

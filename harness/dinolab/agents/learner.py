@@ -8,6 +8,8 @@ from dinolab.nn.formats import Network
 Saved = dict[str, Any]
 # A live window moves on when the leader reaches this score.
 SHOWN_CAP = 1000
+# Each of several windows takes another of a show's courses.
+SHOWN_COURSES = 16
 
 
 class Progress(NamedTuple):

@@ -2,13 +2,14 @@
 
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
 
 from dinolab.api.playing import given, split_keywords
-from dinolab.arena import Outcomes
+from dinolab.arena import summarise
 from dinolab.browser.drivers import own_inputs
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
@@ -29,29 +30,16 @@ class _Settings(Section):
     seed: Whole = Field(1, ge=0)
 
 
+@dataclass(eq=False)
 class GenomeResult:
     """How one genome did on a generation's courses."""
 
-    def __init__(self, genome: Any, outcomes: Outcomes) -> None:
-        self.genome = genome
-        self.scores: list[int] = outcomes["score"].astype(int).tolist()
-        self._outcomes = outcomes
-
-    @property
-    def mean(self) -> float:
-        return sum(self.scores) / len(self.scores)
-
-    @property
-    def median(self) -> float:
-        return float(np.median(self.scores))
-
-    @property
-    def crashes(self) -> int:
-        return int(np.count_nonzero(self._outcomes["obstacle"]))
-
-    @property
-    def frames(self) -> int:
-        return int(self._outcomes["frames"].sum())
+    genome: Any
+    scores: list[int]
+    mean: float
+    median: float
+    crashes: int
+    frames: int
 
 
 class NeatEvaluator:
@@ -110,7 +98,7 @@ class NeatEvaluator:
             outcomes = BrowserArena(self._pool, fitting_game(count, self._keys)).play(networks, courses, own.cap)
         self._generation += 1
         for genome, row in zip(population, outcomes, strict=True):
-            genome.fitness = self._fitness(GenomeResult(genome, row))
+            genome.fitness = self._fitness(GenomeResult(genome, **summarise(row)))
 
     def player(self, genome: Any, config: Any) -> Policy | Agent:
         """The genome, for `evaluate`, `replay` and `play`: a policy, or with `inputs` an agent."""

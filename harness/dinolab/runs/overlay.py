@@ -9,6 +9,7 @@ from dinolab import files
 from dinolab.errors import BadInput, counted
 from dinolab.policy import Policy
 from dinolab.runs.directory import RunDirectory
+from dinolab.settings import dotted
 
 # Runs that differ only in these are one experiment.
 _INCIDENTAL = ("seed", "description", "driver", "checkpoint_seconds")
@@ -32,7 +33,7 @@ class Run(NamedTuple):
             table = tomllib.loads(files.read_text(run.config, "settings file", files.MEGABYTE))
         except tomllib.TOMLDecodeError as error:
             raise BadInput(f"{run.config} is not valid TOML: {error}.") from None
-        settings = _dotted({key: value for key, value in table.items() if key not in _INCIDENTAL})
+        settings = dotted({key: value for key, value in table.items() if key not in _INCIDENTAL})
         return cls(str(run.path), settings, metrics, Policy.load(run.champion), run.read_summary())
 
     @property
@@ -43,13 +44,6 @@ class Run(NamedTuple):
 class Group(NamedTuple):
     name: str
     runs: list[Run]
-
-
-def _dotted(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    for key, value in table.items():
-        settings |= _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-    return settings
 
 
 def _name(runs: list[Run], everyone: Sequence[Run]) -> str:

@@ -11,7 +11,6 @@ from dinolab.settings import GameSettings
 
 _PERSON_COLOUR = "#d6336c"
 _MOST_LETTERS = 18
-_MOST_POINTS = 400
 
 
 def flock(game: GameSettings, networks: Sequence[Network]) -> dict[str, Any]:
@@ -61,7 +60,7 @@ def _numbered(names: list[str]) -> list[str]:
     return [f"{lane}: {name}" for lane, name in enumerate(names, 1)] if len(set(names)) < len(names) else names
 
 
-def curve(rows: Sequence[dict[str, Any]]) -> list[list[float]]:
-    """Points of step, best and mean. A long run is thinned, and keeps its newest."""
-    kept = [*rows[: -1 : len(rows) // _MOST_POINTS + 1], *rows[-1:]]
+def curve(rows: Sequence[dict[str, Any]], most: int = 400) -> list[list[float]]:
+    """Points of step, best and mean. A long run is thinned to about `most`, and keeps its newest."""
+    kept = [*rows[: -1 : len(rows) // most + 1], *rows[-1:]]
     return [[row["step"], row["best"], row["mean"]] for row in kept]

@@ -20,6 +20,7 @@ from dinolab.browser.workers.volunteers import Host
 from dinolab.errors import BadInput, counted
 from dinolab.nn.baselines import RANDOM
 from dinolab.policy import Policy
+from dinolab.runs import shows
 from dinolab.runs.directory import RunDirectory
 from dinolab.settings import Experiment, GameSettings, Section, checked
 
@@ -80,7 +81,7 @@ class ProgressFeed:
     def __init__(self, host: Host) -> None:
         self.host = host
         self._run: RunDirectory | None = None
-        self._curve: list[list[int]] = []
+        self._history: list[dict[str, Any]] = []
         self._saved_at = time.monotonic()
 
     def wait_for(self, count: int) -> None:
@@ -101,9 +102,8 @@ class ProgressFeed:
             self.save()
 
     def _tell(self, rows: list[dict[str, Any]]) -> None:
-        curve = self._curve
-        curve += ([row["step"], round(row["best"]), round(row["mean"])] for row in rows)
-        self.host.news = {"curve": curve[: -1 : len(curve) // _MOST_POINTS + 1] + curve[-1:]}
+        self._history += ({key: round(row[key]) for key in ("step", "best", "mean")} for row in rows)
+        self.host.news = {"curve": shows.curve(self._history, _MOST_POINTS)}
 
     def finish(self, summary: dict[str, Any]) -> None:
         """Call it before the pool closes, which is when the pages are told."""

@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dinolab import courses, policy, user_code
-from dinolab.agents.learner import Learner, Progress, Saved, Show
+from dinolab.agents.learner import SHOWN_COURSES, Learner, Progress, Saved, Show
 from dinolab.arena import Arena
 from dinolab.errors import BadInput, DinolabError
 from dinolab.nn.formats import Network
 from dinolab.settings import Experiment, checked
 
 ENTRY_POINTS = "dinolab.learners"
-_SHOWN_COURSES = 16
 _STEPPED = "dinolab_stepped"
 
 
@@ -146,7 +145,7 @@ class _CheckedLearner:
     def show(self) -> Show:
         if hasattr(self._learner, "show"):
             return self._learner.show()
-        return Show(self._best, courses.training(self._experiment.seed, _SHOWN_COURSES))
+        return Show(self._best, courses.training(self._experiment.seed, SHOWN_COURSES))
 
     def save(self) -> Saved:
         saved = self._learner.save()

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from dinolab import courses, demonstrations
 from dinolab.agents.imitation.sources import taught
@@ -23,7 +22,8 @@ from dinolab.errors import BadInput, counted
 from dinolab.nn.baselines import IDLE
 from dinolab.players import Player
 from dinolab.runs import shows
-from dinolab.settings import MOST_SCORE, GameSettings, checked
+from dinolab.settings import MOST_SCORE, GameSettings, checked, dotted
+from dinolab.training.blas import one_blas_thread
 
 _TRAINING_SECONDS = 0.8
 _TEACHER_KEYS = {"seed": "--seed", "imitation.minutes": "--minutes", "imitation.cap": "imitation.cap"}
@@ -33,9 +33,7 @@ _log = logging.getLogger("dinolab")
 
 def require_effect(changes: dict[str, Any], *, teacher: bool) -> None:
     """Refuse settings that this kind of recording would not use."""
-    keys = [name for name, value in changes.items() if not isinstance(value, dict)]
-    keys += [f"{name}.{key}" for name, value in changes.items() if isinstance(value, dict) for key in value]
-    for key in keys:
+    for key in dotted(changes):
         for_teacher = key in _TEACHER_KEYS
         for_person = key.startswith(("game.", "imitation.")) and key not in (*_TEACHER_KEYS, *_TRAINING_KEYS)
         if teacher and key.startswith("game."):
@@ -146,7 +144,7 @@ def record_person(
 ) -> dict[str, Any]:
     with Pool(options, useful=1) as pool:
         pool.lease(1)
-    with demonstrations.recording(path, game) as recording, threadpool_limits(1):
+    with demonstrations.recording(path, game) as recording, one_blas_thread():
         session = _Session(recording, game, settings)
         title = f"recording to {path}"
 
@@ -157,9 +155,9 @@ def record_person(
                     session.study()
                 viewer.publish(session.show(title))
             # Practice goes on during play, lightly enough to leave the game smooth.
-            for _ in range(5 if session.student else 0):
-                assert session.student
-                session.student.learn()
+            if student := session.student:
+                for _ in range(5):
+                    student.learn()
             return False
 
         try:

@@ -12,7 +12,7 @@ from dinolab.nn import lstm
 from dinolab.nn.dense import Array, Layers, logistic
 from dinolab.nn.formats import Lstm, Scaling
 from dinolab.nn.inputs import fit_scaling, scale
-from dinolab.nn.optimizers import Adam
+from dinolab.nn.optimizers import Adam, decayed
 from dinolab.settings import Cap, Number, Section, Share, Whole
 
 # What a player did just before a crash is the one thing not to copy.
@@ -105,7 +105,7 @@ class Student:
         lstm.backward(self.layers, steps, slopes, self.gradient)
         self.gradient.vector += self.settings.l2 * self.layers.vector
         self.updates += 1
-        rate = self.settings.learning_rate / (1 + self.updates / self.settings.learning_rate_halflife)
+        rate = decayed(self.settings.learning_rate, self.updates, self.settings.learning_rate_halflife)
         self.optimizer.update(self.gradient.vector, rate, self.updates)
         return loss
 

@@ -1,7 +1,6 @@
 """Plays chrome://dino itself, in real time, with nothing patched."""
 
 import json
-import queue
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -13,13 +12,11 @@ from PIL import Image
 from dinolab.browser.chrome import guard
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.chrome.session import Chrome
-from dinolab.browser.transport.connection import Connection
 from dinolab.browser.transport.server import Server
-from dinolab.browser.transport.websocket import SILENCE_SECONDS, WebSocket
+from dinolab.browser.transport.websocket import WebSocket
 from dinolab.browser.workers import pages, scripts
 from dinolab.browser.workers.launcher import proven_installation
 from dinolab.constants import FULL_PICTURE
-from dinolab.errors import BrowserFault
 from dinolab.players import Player
 from dinolab.user_agents.agent import Agent, Array, Decide, as_action, note_place
 
@@ -117,15 +114,8 @@ def untouched_game(options: BrowserOptions, player: Player, *, headless: bool) -
             return
         # The game's page has no origin of its own.
         server = stack.enter_context(closing(Server(origin="null")))
-        arrivals: queue.SimpleQueue[Connection] = queue.SimpleQueue()
-        server.sockets["agent"] = arrivals.put
-        let_loose(
-            network=None, socket=f"ws{server.url.removeprefix('http')}agent", pixels=bool(player.settings.picture)
-        )
-        try:
-            socket = WebSocket(arrivals.get(timeout=2 * SILENCE_SECONDS).detach(), None)
-        except queue.Empty:
-            raise BrowserFault("chrome://dino could not open a socket to the agent on loopback.") from None
+        url, pixels = f"ws{server.url.removeprefix('http')}agent", bool(player.settings.picture)
+        socket = server.accept("agent", lambda: let_loose(network=None, socket=url, pixels=pixels))
         server.close()
         socket.send("ready")
         yield AgentsGame(chrome, stack.enter_context(closing(socket)), player)

@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import logging
+import queue
 import secrets
 import socket
 import sys
@@ -18,7 +19,8 @@ from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
 from dinolab.browser.transport.connection import Connection
-from dinolab.errors import BadInput
+from dinolab.browser.transport.websocket import SILENCE_SECONDS, WebSocket
+from dinolab.errors import BadInput, BrowserFault
 
 LOOPBACK = "127.0.0.1"
 # Windows can watch only 512 sockets at once.
@@ -111,6 +113,18 @@ class Server:
         self._closed = threading.Event()
         threading.Thread(target=self._run, args=(listener, most_bytes), daemon=True).start()
 
+    def accept(self, name: str, connect: Callable[[], None]) -> WebSocket:
+        """The blocking end of the socket that `connect` makes one of our own pages open."""
+        arrivals: queue.SimpleQueue[Connection] = queue.SimpleQueue()
+        self.sockets[name] = arrivals.put
+        try:
+            connect()
+            return WebSocket(arrivals.get(timeout=2 * SILENCE_SECONDS).detach())
+        except queue.Empty:
+            raise BrowserFault("The browser did not connect to the server on loopback.") from None
+        finally:
+            del self.sockets[name]
+
     def close(self) -> None:
         """Free the port. Open connections go on until their handlers close them."""
         if not self._closing.done():
@@ -138,7 +152,7 @@ class Server:
             max_queue=4,
             open_timeout=_SECONDS_FOR_A_PAGE,
             close_timeout=_SECONDS_FOR_A_PAGE,
-            # The library's own pings would draw from the global `random`, which NEAT breeds with.
+            # The library's own pings would draw from the global `random`, which a user's script may have seeded.
             ping_interval=None,
             compression=None,
             server_header=None,

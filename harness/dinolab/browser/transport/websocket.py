@@ -22,11 +22,13 @@ T = TypeVar("T")
 
 
 class WebSocket:
-    def __init__(self, connection: socket.socket, most_bytes: int | None) -> None:
+    """For our own browsers only: messages may have any size."""
+
+    def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._socket.settimeout(1)
-        self._protocol = Protocol(SERVER, state=OPEN, max_size=most_bytes)
+        self._protocol = Protocol(SERVER, state=OPEN, max_size=None)
         self._messages: deque[Message] = deque()
         self._fragments: list[Frame] = []
         self._selector = selectors.DefaultSelector()
@@ -77,7 +79,7 @@ class WebSocket:
             raise BrowserFault("The browser closed its connection.")
         self._protocol.receive_data(data)
         if self._protocol.parser_exc:
-            raise BrowserFault(f"The browser sent an oversized or malformed message ({self._protocol.parser_exc}).")
+            raise BrowserFault(f"The browser sent a malformed message ({self._protocol.parser_exc}).")
         for frame in self._protocol.events_received():
             assert isinstance(frame, Frame)
             if frame.opcode is Opcode.CLOSE and self._messages:

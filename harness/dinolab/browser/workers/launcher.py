@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import queue
 import threading
 import zlib
 from contextlib import closing
@@ -13,9 +12,7 @@ from dinolab.browser.chrome.discovery import NEWEST_TESTED, Installation, Unusab
 from dinolab.browser.chrome.options import BrowserOptions, default_workers
 from dinolab.browser.chrome.session import Chrome
 from dinolab.browser.chrome.webdriver import Endpoint
-from dinolab.browser.transport.connection import Connection
 from dinolab.browser.transport.server import Server
-from dinolab.browser.transport.websocket import SILENCE_SECONDS, WebSocket
 from dinolab.browser.workers import fidelity, pages
 from dinolab.browser.workers.worker import Link, PageError, WebDriverLink, Worker
 from dinolab.errors import BrowserFault
@@ -101,17 +98,9 @@ class Launcher:
             if page not in self._games:
                 self._games[page] = pages.copy_game(chrome)
                 server.pages[page] = pages.build_page(self._games[page])
-        arrivals: queue.SimpleQueue[Connection] = queue.SimpleQueue()
+        chrome.visit(server.url + page)
         name = f"worker-{next(self._numbers)}"
-        server.sockets[name] = arrivals.put
-        try:
-            chrome.visit(server.url + page)
-            _await_scripts(chrome, name)
-            return self._games[page], WebSocket(arrivals.get(timeout=2 * SILENCE_SECONDS).detach(), None)
-        except queue.Empty:
-            raise BrowserFault("The browser did not connect to the server on loopback.") from None
-        finally:
-            del server.sockets[name]
+        return self._games[page], server.accept(name, lambda: _await_scripts(chrome, name))
 
     def _connect_remote(self, chrome: Chrome) -> tuple[str, Link]:
         # Each node plays its own copy, so that the fingerprint speaks for that node.

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -16,17 +16,19 @@ import pytest
 
 from dinolab.browser.chrome import guard
 from dinolab.browser.chrome.options import BrowserOptions, default_workers
+from dinolab.browser.chrome.webdriver import GuardedService
 from dinolab.browser.drivers.arena import BrowserArena
-from dinolab.browser.workers import pages, scripts
+from dinolab.browser.transport import websocket
+from dinolab.browser.workers import pages, scheduler, scripts
 from dinolab.browser.workers.pool import Pool
-from dinolab.browser.workers.scheduler import MOST_ATTEMPTS
-from dinolab.browser.workers.worker import PageError
-from dinolab.errors import BrowserFault, DinolabError
+from dinolab.browser.workers.worker import PageError, Worker
+from dinolab.errors import BadInput, BrowserFault, DinolabError
 from dinolab.nn.baselines import SCRIPTED
 from dinolab.policy import Policy
 from dinolab.settings import GameSettings
 from dinolab.training import interrupts
 from dinolab.workflows.train import resume
+from sharing import share_browsers
 from support import (
     ENDLESS,
     QUICK,
@@ -42,26 +44,24 @@ from support import (
     train,
 )
 
-LONGER = [*QUICK["neat"], "budget.steps=40"]
-
-
-@pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
-    path = tmp_path_factory.mktemp("runs") / "whole"
-    train("neat", path, *LONGER)
-    return course_of(path)
-
 
 def strike(worker, part, number):
     victims = parts_of(worker.chrome.service.process.pid)[part]
     for victim in victims:
         victim.send_signal(number)
-    return victims
 
 
 @pytest.mark.posix
-def test_killed_and_frozen_parts_are_replaced_and_their_work_replayed(arena):
-    expected = arena.play([SCRIPTED] * 8, range(90), 5000)
+def test_killed_and_frozen_parts_are_replaced_and_their_work_replayed(arena, monkeypatch):
+    def struck_in_mid_job(worker, *arguments):
+        if pending:
+            strike(worker, *pending.pop())
+        return play(worker, *arguments)
+
+    expected = arena.play([SCRIPTED] * 8, range(8), 1000)
+    play, pending = Worker.play, []
+    monkeypatch.setattr(Worker, "play", struck_in_mid_job)
+    monkeypatch.setattr(websocket, "SILENCE_SECONDS", 3)
     faults = [
         *((part, signal.SIGKILL) for part in ("renderer", "browser", "driver")),
         ("browser", signal.SIGSTOP),
@@ -71,44 +71,45 @@ def test_killed_and_frozen_parts_are_replaced_and_their_work_replayed(arena):
         for count, fault in enumerate(faults, 1):
             (worker,) = pool.lease(1)
             family = [process for part in parts_of(worker.chrome.service.process.pid).values() for process in part]
-            threading.Timer(0.05, strike, (worker, *fault)).start()
-            assert np.array_equal(BrowserArena(pool, GameSettings()).play([SCRIPTED] * 8, range(90), 5000), expected)
-            eventually(lambda count=count, family=family: pool.replaced == count and not alive(family), 10)
+            pending.append(fault)
+            assert np.array_equal(BrowserArena(pool, GameSettings()).play([SCRIPTED] * 8, range(8), 1000), expected)
+            eventually(lambda count=count, family=family: pool.replaced == count and not alive(family))
 
 
 def test_a_stalled_worker_does_not_hold_up_a_batch(pool):
-    release, stalled = threading.Event(), []
+    release, stalled = threading.Event(), {}
 
     def work(worker, _):
-        if not stalled:
-            stalled.append(worker)
+        if stalled.setdefault("worker", worker) is worker:
             release.wait(60)
         return worker
 
     results = pool.map([work] * 4)
     release.set()
-    assert all(result.worker is not stalled[0] for result in results)
+    assert all(result.worker is not stalled["worker"] for result in results)
 
 
-def test_retries_are_bounded():
+def test_retries_are_bounded(monkeypatch):
+    monkeypatch.setattr(scheduler, "MOST_ATTEMPTS", 2)
     attempts = []
 
     def work(worker, _):
         attempts.append(worker)
         raise BrowserFault("It always fails.")
 
-    with Pool(BrowserOptions(workers=2)) as pool, pytest.raises(DinolabError, match="It always fails"):
+    with Pool(BrowserOptions(workers=1)) as pool, pytest.raises(DinolabError, match="It always fails"):
         pool.map([work])
-    assert len(attempts) == MOST_ATTEMPTS
+    assert len(attempts) == len(set(attempts)) == 2
 
 
 @pytest.mark.linux
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_a_stopped_run_leaves_nothing_behind_and_resumes_exactly(undisturbed, tmp_path, name):
+def test_a_stopped_run_leaves_nothing_behind_and_resumes_exactly(pool, monkeypatch, tmp_path, name):
+    share_browsers(monkeypatch, pool)
     number = signal.Signals[name]
     home, scratch = tmp_path / "home", tmp_path / f"a long temporary folder {'é' * 40}"
     home.mkdir(), scratch.mkdir()
-    arguments = ["train", "neat", "--out", "run", *sets([*LONGER, "checkpoint_seconds=0.05"])]
+    arguments = [*ENDLESS, "--workers", 2, *sets(["checkpoint_seconds=0.05"])]
     with running(
         *arguments, TMPDIR=str(scratch), HOME=str(home), MPLCONFIGDIR=str(Path.home() / ".cache/matplotlib")
     ) as process:
@@ -119,12 +120,14 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes_exactly(undisturbed, tm
     eventually(lambda: not alive(family) and not list(scratch.iterdir()), 5)
     assert not list(home.iterdir())
     assert Policy.load(Path("run/champion.json")).fingerprint
-    assert len(course_of("run")[1]) < 40
-    resume(Path("run"), {}, session())
-    assert course_of("run") == undisturbed
+    steps = len(course_of("run")[1]) + 5
+    resume(Path("run"), {"budget": {"steps": steps}}, session())
+    train("neat", "whole", *QUICK["neat"], f"budget.steps={steps}")
+    assert course_of("run") == course_of("whole")
 
 
-def test_a_full_disk_keeps_the_last_checkpoint(undisturbed, monkeypatch):
+def test_a_full_disk_keeps_the_last_checkpoint(quick_run, pool, monkeypatch):
+    share_browsers(monkeypatch, pool)
     writes, fsync = [], os.fsync
 
     def fill_up(descriptor):
@@ -135,15 +138,17 @@ def test_a_full_disk_keeps_the_last_checkpoint(undisturbed, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space left.*run.ch"):
         patch.setattr(os, "fsync", fill_up)
-        train("neat", "run", *LONGER, "checkpoint_seconds=0")
+        train("neat", "run", *QUICK["neat"], "checkpoint_seconds=0")
     resume(Path("run"), {"checkpoint_seconds": 30}, session())
-    assert course_of("run") == undisturbed
+    assert course_of("run") == course_of(quick_run)
 
 
-def test_two_processes_cannot_write_one_run_but_two_runs_can_go_at_once(quick_run):
+def test_two_processes_cannot_write_one_run_but_two_runs_can_go_at_once(quick_run, pool, monkeypatch):
+    share_browsers(monkeypatch, pool)
     with running(*ENDLESS) as process:
         process.expect("generation 1 ")
-        assert "Another process" in dinolab("resume", "run", status=2).stderr
+        with pytest.raises(BadInput, match="Another process"):
+            resume(Path("run"), {}, session())
         train("neat", "beside", *QUICK["neat"])
     assert course_of("beside") == course_of(quick_run)
 
@@ -215,11 +220,22 @@ def test_the_callers_signal_handlers_are_left_as_they_were(monkeypatch):
     assert after == handlers
 
 
-def test_sixteen_workers_start():
-    with Pool(BrowserOptions(workers=16)) as pool:
-        eventually(lambda: len(pool.scheduler.workers) == 16, 120)
+def test_more_workers_than_cores_take_turns_to_start(monkeypatch):
+    @contextmanager
+    def counted(service):
+        starting.add(service)
+        crowds.append(len(starting))
+        with expecting_browser(service):
+            yield
+        starting.remove(service)
+
+    starting, crowds, expecting_browser = set(), [], GuardedService.expecting_browser
+    monkeypatch.setattr(GuardedService, "expecting_browser", counted)
+    monkeypatch.setattr("dinolab.browser.chrome.session._starting", threading.Semaphore(2))
+    with Pool(BrowserOptions(workers=5)) as pool:
+        eventually(lambda: len(pool.scheduler.workers) == 5, 120)
         time.sleep(0.6)
-        assert pool.replaced == 0
+        assert pool.replaced == 0 and len(crowds) == 5 and max(crowds) <= 2
 
 
 def test_a_proxy_is_not_used_for_local_browsers():

@@ -10,26 +10,25 @@ import pytest
 from websockets.frames import Frame, Opcode
 
 from dinolab.arena import View
-from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.transport import websocket
 from dinolab.browser.transport.protocol import request
-from dinolab.browser.workers.pool import Pool
 from dinolab.browser.workers.worker import PageError
 from dinolab.nn.baselines import IDLE, RANDOM, SCRIPTED
 from dinolab.nn.dense import Layers
 from dinolab.settings import GameSettings
 from dinolab.training import experiments, learners
+from support import eventually
 
 NOBODY = np.zeros(2, bool), np.zeros(0, np.int64)
 
 
-def test_a_page_that_computes_in_silence_is_waited_for(monkeypatch):
-    monkeypatch.setattr(websocket, "SILENCE_SECONDS", 2)
-    message = request("run_reference", game=GameSettings().model_dump(), course=0, network=IDLE, milliseconds=3500)
-    with Pool(BrowserOptions(workers=1)) as pool:
-        assert pool.map([lambda worker, _: worker.ask(message)])[0].value["updates"] > 0
-        assert pool.replaced == 0
+def test_a_page_that_computes_in_silence_is_waited_for(pool, monkeypatch):
+    message = request("run_reference", game=GameSettings().model_dump(), course=0, network=IDLE, milliseconds=2500)
+    (worker,) = pool.lease(1)
+    with worker.lock, monkeypatch.context() as patch:
+        patch.setattr(websocket, "SILENCE_SECONDS", 2)
+        assert worker.ask(message)["updates"] > 0
 
 
 def test_a_large_network_plays_and_teaches_in_slices(arena):
@@ -57,7 +56,7 @@ def test_a_step_of_continuous_neat_does_not_grow_with_the_population(size, keys,
 
 
 def test_a_script_error_is_reported_at_once_and_costs_no_browser(arena):
-    workers = arena.pool.lease(2)
+    workers = eventually(lambda: (ready := arena.pool.lease(2))[1:] and ready)
     with pytest.raises(PageError, match="TypeError"):
         arena.play([IDLE], [0], 100, game=arena.game.model_construct(observation="unheard of"))
     with pytest.raises(PageError, match="TypeError"):

@@ -9,6 +9,7 @@ import pytest
 
 import dinolab
 from dinolab.errors import BadInput
+from sharing import share_browsers
 from support import ROOT
 
 COURSES, CAP = [3, 4], 150
@@ -39,7 +40,8 @@ def own_score(env, genome, config, inputs, course):
 
 
 @pytest.mark.parametrize(("count", "inputs"), [(11, None), (2, timing_and_height)])
-def test_genomes_score_as_in_the_users_own_loop(count, inputs):
+def test_genomes_score_as_in_the_users_own_loop(pool, monkeypatch, count, inputs):
+    share_browsers(monkeypatch, pool)
     config, results = config_with(count), []
     random.seed(0)
     population = neat.Population(config)
@@ -60,7 +62,8 @@ def test_genomes_score_as_in_the_users_own_loop(count, inputs):
     assert dinolab.evaluate(player, courses=2, first_course=3, cap=CAP).scores == last[0].scores
 
 
-def test_inputs_that_do_not_fit_are_refused():
+def test_inputs_that_do_not_fit_are_refused(pool, monkeypatch):
+    share_browsers(monkeypatch, pool)
     config = config_with(3)
     genomes = list(neat.Population(config).population.items())
     for inputs, message in ((None, "3"), (timing_and_height, "num_inputs = 3")):

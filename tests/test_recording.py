@@ -12,6 +12,7 @@ from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.errors import BadInput
 from dinolab.settings import GameSettings
 from dinolab.workflows import record
+from sharing import share_browsers
 from support import FIXTURES, eventually, running, text_of
 
 GAME, PATH = GameSettings(), Path("mine.jsonl")
@@ -48,7 +49,8 @@ def test_one_recording_writes_a_file_and_an_empty_one_leaves_none():
     assert not PATH.exists()
 
 
-def test_recording_a_teacher_again_adds_new_episodes():
+def test_recording_a_teacher_again_adds_new_episodes(pool, monkeypatch):
+    share_browsers(monkeypatch, pool)
     for _ in range(2):
         record.record_teacher(PATH, policy.find("idle"), ImitationSettings(minutes=0.2), 1, BrowserOptions())
     played = [episode.course for episode in episodes()]

@@ -62,8 +62,8 @@ def test_a_node_with_another_game_is_refused(server, pool, monkeypatch):
     )
     monkeypatch.setattr(pages, "copy_game", lambda _: next(games))
     with Pool(BrowserOptions(remote=server.url, workers=2), fingerprint=pool.fingerprint) as mixed:
+        assert "behaves differently" in str(eventually(lambda: mixed._error))
         assert len(mixed.lease(2)) == 1
-        assert "behaves differently" in str(mixed._error)
 
 
 def test_a_killed_harness_gives_its_sessions_back(server):

@@ -10,6 +10,7 @@ import time
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -23,9 +24,10 @@ from dinolab.errors import BadInput, DinolabError
 from dinolab.nn.baselines import IDLE, SCRIPTED
 from dinolab.runs import logs
 from dinolab.runs.directory import RunDirectory
-from dinolab.training import experiments, gate
+from dinolab.training import experiments, gate, trainer
 from dinolab.training.host import Hosting
 from dinolab.workflows import train as training
+from sharing import share_browsers
 from support import FIXTURES, QUICK, course_of, running, session, sets, train
 
 RUN = Path("run")
@@ -33,11 +35,18 @@ RUN = Path("run")
 
 @pytest.fixture(autouse=True)
 def _shared_browsers(pool, monkeypatch):
-    """These tests are about files, so they save the time that browsers and charts take."""
-    monkeypatch.setattr(training, "Pool", lambda *_, **__: nullcontext(pool))
-    monkeypatch.setattr(pool, "close", lambda: None)
-    monkeypatch.setattr(pool, "interrupted", pool.interrupted)
-    monkeypatch.setattr("dinolab.runs.report.write_report", lambda *_: None)
+    share_browsers(monkeypatch, pool)
+
+
+@pytest.fixture(autouse=True)
+def _clock_that_can_skip(monkeypatch):
+    clock = SimpleNamespace(skipped=0, monotonic=lambda: time.monotonic() + clock.skipped)
+    monkeypatch.setattr(training, "time", clock)
+    monkeypatch.setattr(trainer, "time", clock)
+
+
+def pass_an_hour():
+    trainer.time.skipped += 3600
 
 
 def resume(*assignments):
@@ -65,7 +74,7 @@ def fail():
 
 
 def dawdle():
-    time.sleep(1)
+    pass_an_hour()
     return SCRIPTED
 
 
@@ -74,7 +83,7 @@ def dawdle():
     [
         ([IDLE, SCRIPTED], "budget.steps=2", None),
         ([IDLE, SCRIPTED], "budget.frames=2000000", None),
-        ([IDLE, dawdle], "budget.seconds=1", None),
+        ([IDLE, dawdle], "budget.seconds=3600", None),
         ([IDLE, interrupt], "budget.steps=9", KeyboardInterrupt),
         ([IDLE, SCRIPTED, fail], "budget.steps=9", DinolabError),
         ([SCRIPTED, IDLE], "budget.steps=2", None),
@@ -185,16 +194,16 @@ def test_a_start_on_a_full_disk_can_be_repeated(quick_run, monkeypatch):
 def test_waiting_is_not_charged_to_the_budget(monkeypatch, waits_for):
     @contextmanager
     def hosted(*_):
-        time.sleep(1.5)
+        pass_an_hour()
         yield None
 
     script(monkeypatch, IDLE, IDLE)
     monkeypatch.setattr(training, "hosted", hosted)
-    monkeypatch.setattr(viewer, "SECONDS_TO_CONNECT", 1.5)
+    monkeypatch.setattr(viewer.Viewer, "open", lambda *_: pass_an_hour())
     shown = {"windows": 1} if waits_for == "a window" else {"hosting": Hosting.parse(None, None, 1)}
-    changes = experiments.parse_changes([*QUICK["neuroevolution"], "budget={steps=2,seconds=1.5}"])
+    changes = experiments.parse_changes([*QUICK["neuroevolution"], "budget={steps=2,seconds=3600}"])
     summary = training.train(experiments.load("neuroevolution", changes), replace(session(), **shown))
-    assert summary["steps"] == 2 and summary["seconds"] < 1.5
+    assert summary["steps"] == 2 and summary["seconds"] < 3600 == trainer.time.skipped
 
 
 def test_a_run_goes_in_a_thread(quick_run):

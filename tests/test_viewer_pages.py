@@ -1,9 +1,14 @@
 """What the viewer's screens say. The tests share one browser, and the races one page."""
 
+import io
 import json
+import logging
 import re
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,12 +17,15 @@ from selenium.webdriver import ActionChains, Keys
 from dinolab import demonstrations, policy
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.chrome.session import Chrome
+from dinolab.browser.display import viewer
 from dinolab.browser.display.viewer import Viewer
 from dinolab.constants import PALETTE
 from dinolab.runs import shows
 from dinolab.settings import GameSettings
-from dinolab.workflows import replay
-from support import QUICK, click, course_of, eventually, running, sets, text_of
+from dinolab.training import experiments
+from dinolab.workflows import replay, train
+from sharing import share_browsers
+from support import QUICK, click, course_of, eventually, running, session, sets, text_of
 
 CUT_OR_SPILT = """
 const texts = document.querySelectorAll("main :is(h2, p, dt, dd, button, .rows span, #lanes b)");
@@ -25,6 +33,8 @@ const shown = [...texts].filter((each) => each.offsetWidth);
 const wrong = (each) => each.scrollWidth > each.clientWidth + 1 || each.getBoundingClientRect().right > innerWidth;
 return shown.filter(wrong).map((each) => each.textContent);
 """
+# What a reload would have left. A key that is pressed from outside may come after the show has ended.
+START_PAUSED = "sessionStorage[location.pathname] ??= JSON.stringify({ state: { speed: 1, paused: true } })"
 
 
 class Page:
@@ -35,6 +45,11 @@ class Page:
         self.resize(1280, 860)
         self.chrome.visit(url)
         eventually(lambda: self["figures"])
+        return self
+
+    def open_paused(self, url):
+        script = self.chrome.devtools("Page.addScriptToEvaluateOnNewDocument", source=START_PAUSED)
+        self.open(url).chrome.devtools("Page.removeScriptToEvaluateOnNewDocument", **script)
         return self
 
     def __getitem__(self, element):
@@ -110,6 +125,31 @@ def race(pool, staged, page):
     with Viewer(pool.launcher.game, page.said.append) as page.viewer:
         page.viewer.publish(page.show)
         yield page.open(page.viewer.url)
+
+
+@pytest.fixture
+def watched(pool, monkeypatch, caplog):
+    """Trains on another thread. Gives the run's `url`, its `progress` so far, and at last its `result()`."""
+
+    @contextmanager
+    def watch(name, *assignments):
+        experiment = experiments.load(name, experiments.parse_changes([*QUICK[name], *assignments]))
+        own = replace(session(), windows=1, progress=io.StringIO())
+        with ThreadPoolExecutor() as threads:
+            run = threads.submit(train.train, experiment, own, Path("run"))
+            try:
+                run.url = eventually(lambda: re.search(r"http://\S+", caplog.text) or (run.done() and run.result()))[0]
+                run.progress = own.progress.getvalue
+                yield run
+                run.result(120)
+            finally:
+                pool.interrupted = lambda: True
+
+    share_browsers(monkeypatch, pool)
+    caplog.set_level(logging.INFO, "dinolab")
+    # A starved page must not be taken for a hidden one.
+    monkeypatch.setattr(viewer, "_SECONDS_UNSEEN", 30)
+    return watch
 
 
 def test_a_crash_is_held_with_the_dino_that_died(race):
@@ -201,20 +241,36 @@ def test_space_presses_a_focused_button_and_otherwise_pauses(race):
     assert race.player("[player.paused, player.speed]") == [True, 8]
 
 
-def test_a_watched_run_explains_itself_and_says_what_waits(page, quick_run, visit):
+@pytest.mark.parametrize(
+    ("name", "panel"),
+    [("dqn", "Health"), ("neat-continuous", "Health"), ("imitation", "Health"), ("neuroevolution", "Fitness shares")],
+)
+def test_every_learner_can_be_watched_and_goes_on_when_the_page_closes(page, watched, name, panel):
+    with watched(name, "budget.steps=2") as run:
+        page.open_paused(run.url).says("extra-title", panel)
+        assert page.figure("score") > 0 and not run.done()
+        page.chrome.visit("about:blank")
+    assert run.result()["steps"] == 2
+
+
+def test_a_watched_run_explains_itself_and_says_what_waits(page, watched, quick_run, visit, caplog, monkeypatch):
     def colours():
         return dict(page.each("#shares span", "[each.title, each.style.background]"))
 
-    with running("train", "neat", "--watch", "--out", "run", "--workers", 1, *sets(QUICK["neat"])) as process:
-        page.open(process.address()).press("p+")
+    monkeypatch.setattr(viewer, "_SECONDS_TO_RELOAD", 30)
+    with watched("neat") as run:
+        page.open_paused(run.url).press("+")
         page.says("status", "Training has reached generation 2, and waits for this window, which is paused")
-        assert "score a life" in process.text and "score a life" in page["curve-note"] and "leader" in page["caption"]
+        assert "score a life" in caplog.text and "score a life" in page["curve-note"] and "leader" in page["caption"]
         page.check_layout()
 
+        # This leaves the player's clock a little ahead of its frame.
+        moment = page.player("(player.play(player.playback.course.timing.period / 8), player.playback.course.time)")
         before = page["figures"]
         page.chrome.driver.refresh()
         page.says("figures", before)
-        assert page.player("[player.paused, player.speed]") == [True, 2] and "generation 3 " not in process.text
+        assert page.player("[player.paused, player.speed, player.playback.course.time]") == [True, 2, moment]
+        assert "generation 3 " not in run.progress()
 
         score = page.figure("score")
         page.press("." * 30 + "s")
@@ -226,9 +282,8 @@ def test_a_watched_run_explains_itself_and_says_what_waits(page, quick_run, visi
         assert float(page.rows("inputs")["speed"]) > 0
         species = colours()
 
-        other = Page(visit(process.address()))
+        other = Page(visit("about:blank")).open_paused(run.url)
         other.says("figures", "generation2")
-        other.press("p")
         page.press("p" + "+" * 6)
         page.says("status", "waits for another window, which is paused")
         page.press("pen")
@@ -237,7 +292,6 @@ def test_a_watched_run_explains_itself_and_says_what_waits(page, quick_run, visi
         assert page.player("player.isBrief") is False
         assert (kept := species.keys() & colours().keys()) and all(species[key] == colours()[key] for key in kept)
         page.press("f")
-        process.finish()
     page.says("verdict", "Not solved: the budget ran out after 6 generations")
     page.says("status", "nothing more can be saved")
     summary, champion = json.loads(Path("run/summary.json").read_text()), policy.find("run")
@@ -250,15 +304,13 @@ def test_a_watched_run_explains_itself_and_says_what_waits(page, quick_run, visi
     assert course_of("run") == course_of(quick_run)
 
 
-def test_a_solved_and_a_stopped_run_end_differently(page):
-    easy = sets([*QUICK["neat"], "gate=[{courses=1,cap=20}]"])
-    with running("train", "neat", "--watch", "--workers", 1, *easy) as process:
-        page.open(process.address()).press("n")
-        process.finish()
+def test_a_solved_and_a_stopped_run_end_differently(page, watched):
+    with watched("neat", "gate=[{courses=1,cap=20}]") as run:
+        page.open(run.url).press("n")
     page.says("verdict", "Solved in 1 generation")
     assert "1 of 1 stages" in page["gate-title"] and "resume" not in page["tries"]
     with running("train", "neat", "--watch", "--workers", 1, *sets(QUICK["neat"])) as process:
-        page.open(process.address()).press("p")
+        page.open_paused(process.address())
         page.says("status", "generation 2, and waits")
         process.send_signal(signal.SIGINT)
         process.finish(130)
@@ -267,7 +319,7 @@ def test_a_solved_and_a_stopped_run_end_differently(page):
 
 
 def test_a_brief_show_speeds_up_and_ends_in_time(race):
-    watched = {
+    as_watched = {
         "mode": "watch",
         "groups": race.show["groups"][:1],
         "gate": [],
@@ -275,7 +327,7 @@ def test_a_brief_show_speeds_up_and_ends_in_time(race):
         "score_note": "",
         "step_name": "step",
     }
-    race.viewer.publish(race.show | watched | {"cap": 1000})
+    race.viewer.publish(race.show | as_watched | {"cap": 1000})
     race.says("curve-title", "by step")
     play = """{
       player.load({ ...player.show, cap: CAP });

@@ -1,6 +1,7 @@
 import json
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from threading import Thread
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -8,9 +9,11 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from dinolab.browser.workers import volunteers
 from dinolab.browser.workers.volunteers import Host
 from dinolab.constants import OUTCOME_FIELDS
 from dinolab.nn.baselines import SCRIPTED
+from sharing import share_browsers
 from support import QUICK, click, course_of, eventually, running, sets, text_of, train
 
 # Runs a statement on each reply that holds outcomes, on its way out.
@@ -26,15 +29,24 @@ LIE = TAMPER % f"reply.outcomes = reply.outcomes.map((value, at) => (at % {len(O
 LEAVE = TAMPER % "return document.getElementById('stop').click()"
 
 
-def test_four_browsers_of_which_one_leaves_and_one_lies(visit):
+def test_four_volunteers_of_whom_one_leaves_and_one_lies(visit, pool, monkeypatch):
+    def said(volunteer, element):
+        page.driver.switch_to.window(tabs[volunteer])
+        return text_of(page, element)
+
+    share_browsers(monkeypatch, pool)
     settings = [*QUICK["neat"], "budget.steps=25", "race.rounds=[{courses=12,cap=400}]"]
     train("neat", "local", *settings)
     names = ["<img src=x onerror=alert(1)>", "honest", "leaver", "liar"]
     with running("host", "neat", "--out", "hosted", "--wait", 4, "--workers", 1, *sets(settings)) as host:
-        pages = [visit(host.address()) for _ in names]
-        for page, name, script in zip(pages, names, ["", "", LEAVE, LIE], strict=True):
+        page, tabs = visit("about:blank"), {}
+        for name in names:
+            page.driver.switch_to.new_window("tab")
+            page.visit(host.address())
+            tabs[name] = page.driver.current_window_handle
             assert "BSD" in page.driver.find_element("tag name", "footer").text
-            page.run(script)
+            page.run({"leaver": LEAVE, "liar": LIE}.get(name, ""))
+            page.driver.find_element("id", "name").clear()
             page.driver.find_element("id", "name").send_keys(name)
             click(page, "start")
         output = host.finish()
@@ -43,10 +55,10 @@ def test_four_browsers_of_which_one_leaves_and_one_lies(visit):
     assert roster["honest"]["frames"] > 0 and roster[names[0]]["frames"] > 0
     assert "differ" in roster["liar"]["left"] and "closed" in roster["leaver"]["left"]
     assert all(name in output for name in names)
-    assert "let this browser go" in text_of(pages[3], "state")
-    assert "has ended" in text_of(pages[1], "state")
-    assert "budget ran out in generation 25. On 4 courses" in text_of(pages[1], "result")
-    assert "generation25" in text_of(pages[1], "run") and "champion" in text_of(pages[1], "caption")
+    assert "let this browser go" in said("liar", "state")
+    eventually(lambda: "has ended" in said("honest", "state"))
+    assert "budget ran out in generation 25. On 4 courses" in said("honest", "result")
+    assert "generation25" in said("honest", "run") and "champion" in said("honest", "caption")
     kept = json.loads(Path("hosted/volunteers.json").read_text())["volunteers"]
     assert {each["name"]: each["frames"] for each in kept} == {name: each["frames"] for name, each in roster.items()}
 
@@ -91,20 +103,23 @@ def join(host, pool, stack):
         ),
     ],
 )
-def test_a_bad_answer_costs_only_that_connection(host, arena, answer, reason):
-    from threading import Thread
-
+def test_a_bad_answer_costs_only_that_connection(host, arena, monkeypatch, answer, reason):
     def misbehave():
         with suppress(ConnectionClosed):
             for message in map(json.loads, socket):
                 socket.send(answer(message) if message["do"] == "play" else "{}")
 
+    def dismissed():
+        """The host's own browsers may take every job of a batch."""
+        assert np.array_equal(arena.play([SCRIPTED], range(60), 5000), expected)
+        return host.roster()[0]["left"]
+
+    monkeypatch.setattr(volunteers, "_SHORTEST_SLICE_SECONDS", 60)
     expected = arena.play([SCRIPTED], range(60), 5000)
     with ExitStack() as stack:
         socket = join(host, arena.pool, stack)
         Thread(target=misbehave, daemon=True).start()
-        assert np.array_equal(arena.play([SCRIPTED], range(60), 5000), expected)
-        eventually(lambda: host.roster()[0]["left"])
+        eventually(dismissed)
     assert host.roster()[0]["name"] == "test[31m"
     assert reason in host.roster()[0]["left"]
 

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +31,13 @@ def read_text(path: Path, what: str, most_bytes: int) -> str:
         if error.encoding == "utf-8" and b"\0" in data:
             raise BadInput(f"{path} is not a {what}: it holds binary data, as a zip or a pickle does.") from None
         raise BadInput(f"{path} is not a {what}: it is not UTF-8 text. If it is one, save it as UTF-8.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, "settings file", MEGABYTE))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.") from None
 
 
 def parse_json(text: str, path: Path, what: str) -> Any:

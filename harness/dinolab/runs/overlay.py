@@ -1,7 +1,6 @@
 """Reads runs for a report, and groups those that are seeds of one experiment."""
 
 import json
-import tomllib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -29,10 +28,7 @@ class Run(NamedTuple):
     def read(cls, run: RunDirectory) -> "Run":
         if not (metrics := run.read_metrics()):
             raise BadInput(f"{run.path} has not finished a step, so there is nothing to report.")
-        try:
-            table = tomllib.loads(files.read_text(run.config, "settings file", files.MEGABYTE))
-        except tomllib.TOMLDecodeError as error:
-            raise BadInput(f"{run.config} is not valid TOML: {error}.") from None
+        table = files.read_toml(run.config)
         settings = dotted({key: value for key, value in table.items() if key not in _INCIDENTAL})
         return cls(str(run.path), settings, metrics, Policy.load(run.champion), run.read_summary())
 

@@ -9,6 +9,7 @@ import tomli_w
 
 from dinolab import user_code
 from dinolab.errors import BadInput, suggest
+from dinolab.files import read_toml as read_toml
 from dinolab.settings import Experiment, checked, is_code
 from dinolab.settings import Table as Table
 from dinolab.settings import merged as merged
@@ -16,7 +17,6 @@ from dinolab.system import shell
 from dinolab.training import layers, learners, resolving
 from dinolab.training.layers import Layer, flat, inline, top
 from dinolab.training.layers import presets as presets
-from dinolab.training.layers import read_toml as read_toml
 
 _DEFAULT_LEARNER = "neat.generational"
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
@@ -12,6 +11,7 @@ from dinolab import assets, files, policy, user_code
 from dinolab.errors import BadInput, suggest
 from dinolab.nn.baselines import BASELINES
 from dinolab.settings import Table, merged, without_aliases
+from dinolab.settings import dotted as dotted
 from dinolab.training import learners
 
 _MOST_BASES = 20
@@ -43,14 +43,6 @@ def from_dotted(keys: Mapping[str, Any]) -> Table:
     return with_one_name(reduce(merged, (nested(key, value) for key, value in keys.items()), {}))
 
 
-def dotted(table: Table, prefix: str = "") -> Table:
-    """The reverse of `from_dotted`."""
-    keys: Table = {}
-    for key, value in table.items():
-        keys |= dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-    return keys
-
-
 def flat(stack: Sequence[Layer]) -> Table:
     return reduce(merged, (layer.table for layer in stack), {})
 
@@ -75,13 +67,6 @@ def inline(value: Any) -> str:
 
 def presets() -> dict[str, Path]:
     return assets.named_files(assets.EXPERIMENTS, ".toml")
-
-
-def read_toml(path: Path) -> Table:
-    try:
-        return tomllib.loads(files.read_text(path, "settings file", files.MEGABYTE))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid TOML: {error}.") from None
 
 
 def with_one_name(table: Table) -> Table:
@@ -154,7 +139,7 @@ def read(name: str, parent: Path | None = None, depth: int = 0) -> list[Layer]:
         raise BadInput(f"There is no preset {name!r}. {suggest(name, [*presets(), *learners.installed()])}")
     if path.suffix.lower() != ".toml":
         return [Layer({}, "ini", path)]
-    if not (table := read_toml(path)):
+    if not (table := files.read_toml(path)):
         raise BadInput(f"{path} has no settings in it.")
     base = table.pop("base", None)
     layer = Layer(table, "preset" if name in presets() else "config" if "name" in table else "file", path)

@@ -241,11 +241,9 @@ def test_space_presses_a_focused_button_and_otherwise_pauses(race):
     assert race.player("[player.paused, player.speed]") == [True, 8]
 
 
-@pytest.mark.parametrize(
-    ("name", "panel"),
-    [("dqn", "Health"), ("neat-continuous", "Health"), ("imitation", "Health"), ("neuroevolution", "Fitness shares")],
-)
-def test_every_learner_can_be_watched_and_goes_on_when_the_page_closes(page, watched, name, panel):
+@pytest.mark.parametrize("name", sorted(QUICK.keys() - {"neat"}))
+def test_every_learner_can_be_watched_and_goes_on_when_the_page_closes(page, watched, name):
+    panel = "Fitness shares" if name == "neuroevolution" else "Health"
     with watched(name, "budget.steps=2") as run:
         page.open_paused(run.url).says("extra-title", panel)
         assert page.figure("score") > 0 and not run.done()

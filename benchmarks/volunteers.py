@@ -27,7 +27,7 @@ from dinolab.settings import GameSettings
 SIMULATED = 200
 SECONDS = 8
 GAME = GameSettings()
-NETWORKS = [policy.find("neat").network] * 150
+NETWORKS = [policy.find("neat-edges").network] * 150
 COURSES, CAP = range(SIMULATED), 1000
 
 

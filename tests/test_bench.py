@@ -19,7 +19,7 @@ def test_a_rate_is_frames_over_time(monkeypatch):
 
 
 def test_a_rollout_counts_every_dinos_frames(arena):
-    champion = policy.find("neat").network
+    champion = policy.find("neat-edges").network
     alone = arena.play([champion], range(bench._COURSES), bench._CAP, game=bench._GAME)["frames"].sum()
     assert bench._rollout(arena.pool, bench._relatives(champion))() == pytest.approx(150 * alone, rel=0.01)
 

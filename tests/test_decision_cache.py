@@ -84,6 +84,6 @@ def test_generated_networks_act_the_same(pool, seed, flock, game):
 
 
 def test_the_champion_is_spared_most_of_its_decisions(pool):
-    report = play_both(pool, GameSettings(), 1, [policy.find("neat").network])
+    report = play_both(pool, GameSettings(), 1, [policy.find("neat-edges").network])
     assert report["differences"] == 0
     assert 0 < report["decisions"] < 600

@@ -36,7 +36,7 @@ def test_check_env(observation, display):
 def test_an_episode_scores_what_eval_gives_drawn_or_not(arena, frame_skip, render_mode):
     game = GameSettings(decision_interval=frame_skip)
     with gymnasium.make(ID, frame_skip=frame_skip, cap=250, render_mode=render_mode) as env:
-        for network, course in ((SCRIPTED, 7), (RANDOM, 1_000_000_001), (policy.find("neat").network, 2**40)):
+        for network, course in ((SCRIPTED, 7), (RANDOM, 1_000_000_001), (policy.find("neat-edges").network, 2**40)):
             actor, total, over = new_actor(network, 11, [course]), 0, False
             observation, info = env.reset(seed=course)
             assert (info["score"], info["speed"], info["dino_y"]) == (0, 6, 93)

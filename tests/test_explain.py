@@ -14,7 +14,8 @@ from support import dinolab
 
 
 def explain(pool, network, course, cap=3000, **game):
-    message = request("explain", game=GameSettings(**game).model_dump(), network=network, course=course, cap=cap)
+    direct = GameSettings(**game | {"decision_interval": 1, "reaction_delay": 0})
+    message = request("explain", game=GameSettings(**game), direct=direct, network=network, course=course, cap=cap)
     return pool.map([lambda worker, _: worker.ask(message)])[0].value
 
 

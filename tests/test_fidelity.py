@@ -17,7 +17,7 @@ from dinolab.errors import DinolabError
 from dinolab.nn.baselines import IDLE, RANDOM, SCRIPTED
 from dinolab.settings import GameSettings
 
-CHAMPION = policy.find("neat").network
+CHAMPION = policy.find("neat-edges").network
 
 
 def compare(pool, trials):

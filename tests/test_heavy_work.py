@@ -16,6 +16,7 @@ from dinolab.browser.transport.protocol import request
 from dinolab.browser.workers.worker import PageError
 from dinolab.nn.baselines import IDLE, RANDOM, SCRIPTED
 from dinolab.nn.dense import Layers
+from dinolab.policy import Policy
 from dinolab.settings import GameSettings
 from dinolab.training import experiments, learners
 from support import eventually
@@ -39,7 +40,7 @@ def test_a_large_network_plays_and_teaches_in_slices(arena):
     large["layers"] = layers.to_data()
     (outcome,) = arena.play([IDLE], [0], 100)[0]
     assert arena.play([large], [0], 100)[0, 0] == outcome
-    episode, quick = (arena.demonstrate(network, arena.game, 0, 100, 1e6) for network in (large, IDLE))
+    episode, quick = (arena.demonstrate(Policy(game=arena.game, network=each), 0, 100, 1e6) for each in (large, IDLE))
     assert episode == quick and episode.end == "crash"
 
 

@@ -22,7 +22,7 @@ COURSES = range(900_000_000, 900_000_002)
 def test_a_called_policy_does_what_it_does_in_the_page(pool, name):
     agent = policy.find(name)
     for course in COURSES:
-        episode = BrowserArena(pool, agent.game).demonstrate(agent.network, agent.game, course, 100, 20_000)
+        episode = BrowserArena(pool, agent.game).demonstrate(agent, course, 100, 20_000)
         agent.reset(course)
         actions = [agent(observation) for observation in episode.observations]
         assert actions == episode.actions and len(set(actions)) > 1
@@ -44,7 +44,7 @@ def test_a_policy_plays_the_environment(arena):
 )
 def test_a_wrong_observation_is_explained(observation, named):
     with pytest.raises(BadInput, match=f"'edges' observation, which is 11 numbers.*{named}"):
-        policy.find("neat")(observation)
+        policy.find("neat-edges")(observation)
 
 
 def test_an_episode_is_no_part_of_a_policys_value():

@@ -11,7 +11,7 @@ from dinolab.errors import BadInput
 from dinolab.settings import GameSettings
 from dinolab.training import experiments, learners
 from dinolab.workflows import catalogue
-from support import FIXTURES, QUICK
+from support import FIXTURES
 
 INI = (FIXTURES / "neat-python.ini").read_text()
 RECORDING = (FIXTURES / "demonstrations-v1.jsonl").read_text()
@@ -92,8 +92,8 @@ def test_a_run_by_the_default_teacher_is_repeated_whatever_is_recorded_later():
     write({"demonstrations/blank.jsonl": RECORDING.partition("\n")[0]})
     first = load("imitation")
     write({"demonstrations/mine.jsonl": RECORDING, "config.toml": experiments.to_toml(first)})
-    assert first.imitation.teacher == "neat" and values(load("config.toml")) == values(first)
-    assert shlex.split(experiments.command(first, Path("config.toml")))[-1] == 'imitation.teacher="neat"'
+    assert first.imitation.teacher == "neat-edges" and values(load("config.toml")) == values(first)
+    assert shlex.split(experiments.command(first, Path("config.toml")))[-1] == 'imitation.teacher="neat-edges"'
 
 
 def test_a_recording_with_no_episode_blocks_nothing_but_is_not_enough(arena):
@@ -143,7 +143,7 @@ def test_a_listing_and_a_config_file_load_as_what_they_came_from(name):
     assert values(load("mine.toml")) == values(load("config.toml")) == values(experiment)
 
 
-@pytest.mark.parametrize("name", QUICK)
+@pytest.mark.parametrize("name", sorted(path.name for path in (FIXTURES / "runs-v1").iterdir()))
 def test_stored_config_files_load_unchanged(name):
     path = FIXTURES / "runs-v1" / name / "config.toml"
     assert values(load(str(path))) == values(experiments.build(experiments.read_toml(path), str(path)))

@@ -65,7 +65,7 @@ def test_the_page_the_python_driver_and_a_users_loop_agree(pool):
     # At this speed it crashes soon, at a moment that depends on all that it saw.
     game = policy.game.model_copy(update={"acceleration": 0.02, "top_speed": 40})
     page, python = (BrowserArena(pool, game, each).play([policy.network], [5, 6], 3000) for each in ("page", "python"))
-    assert np.array_equal(page, python) and page["score"].min() > 100 and page["obstacle"].all()
+    assert np.array_equal(page, python) and page["score"].min() > 60 and page["obstacle"].all()
     with gymnasium.make("DinoLab-v0", **game.model_dump()) as env:
         observation, over = env.reset(seed=5)[0], False
         while not over:

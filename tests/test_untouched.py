@@ -78,7 +78,7 @@ def test_a_champion_plays_with_nothing_patched():
 
 
 def test_an_agent_in_python_plays_crashes_and_starts_afresh():
-    champion, episodes = dinolab.load("neat"), []
+    champion, episodes = dinolab.load("neat-edges"), []
 
     class Tiring:
         def __init__(self):

@@ -57,11 +57,11 @@ export function drawInputLines(context, { dino: { trex }, flock: { course, obser
   const colour = (thing) => (context.strokeStyle = context.fillStyle = COLOURS[thing]);
   Object.assign(context, { font: "7px system-ui, sans-serif", textAlign: "left", lineWidth: 0.75 });
   const ahead = firstAhead(horizon.obstacles, dinoX);
-  (observer.nearest ? ["next"] : ["next", "second"]).forEach((thing, place) => {
+  (observer.nearest || observer.motion ? ["next"] : ["next", "second"]).forEach((thing, place) => {
     const obstacle = visible(horizon.obstacles, ahead + place, width);
     const names = observer.nearest
       ? { left: "distance", right: "width", top: "height" }
-      : { left: `${thing} left`, right: "right", top: "top", bottom: "bottom" };
+      : { left: `${thing} left`, right: "right", top: "top", bottom: observer.motion ? "" : "bottom" };
     colour(thing);
     if (obstacle !== null) drawObstacle(context, dinoX, obstacle, LEVELS[thing], names);
   });
@@ -71,5 +71,8 @@ export function drawInputLines(context, { dino: { trex }, flock: { course, obser
   const [across, tall] = ducking ? [config.widthDuck, config.heightDuck] : [config.width, config.height];
   colour("dino");
   const crowded = horizon.obstacles[ahead]?.xPos < dinoX + across + LABEL_ROOM;
-  drawHeights(context, dinoX + across + 2, bottom - tall, bottom, crowded ? {} : { top: "dino top", bottom: "bottom" });
+  const [top, names] = observer.motion
+    ? [bottom, { bottom: "dino bottom" }]
+    : [bottom - tall, { top: "dino top", bottom: "bottom" }];
+  drawHeights(context, dinoX + across + 2, top, bottom, crowded ? {} : names);
 }

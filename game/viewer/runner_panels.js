@@ -13,6 +13,7 @@ const INPUT_RANGE = [-1, 3];
 const OUTPUT_RANGE = [-1, 1];
 const LINES = "the lines drawn on the game. A distance of 3 means nothing in sight.";
 const RICH = " Rise is upward speed; contact is the time left.";
+const MOTION = " Airborne and flying are 1 or 0, and the speed is the one that obstacles are seen to move at.";
 const PICTURES = "how dark each cell of the grid on the game is. The afterimage fades, so a long trail means speed.";
 const WITHOUT_NETWORK = {
   random: "It has no network: it presses keys at random.",
@@ -40,7 +41,7 @@ function ruleOf({ network, diagram }, outputs) {
 function showSignals(runner, { inputs, outputs }) {
   const { diagram, dino, flock } = runner;
   const [sources, results] = [INPUTS, OUTPUTS].map((layer) => diagram.nodes.filter((node) => node.layer === layer));
-  const { pictured, rich } = flock.observer;
+  const { pictured, rich, motion } = flock.observer;
   const action = flock.frames > 0 ? ACTIONS[dino.chosen] : "–";
   // Q-values lie close together, so their bars show only how they differ.
   const range = diagram.values ? [Math.min(...outputs), Math.max(...outputs)] : OUTPUT_RANGE;
@@ -63,7 +64,7 @@ function showSignals(runner, { inputs, outputs }) {
   );
   // A user's agent may have been shown pictures instead.
   const sight = runner.network.kind === "recorded" ? "The state of its game" : "All that it sees";
-  setText("inputs-note", `${sight}: ${pictured ? PICTURES : LINES}${rich ? RICH : ""}`);
+  setText("inputs-note", `${sight}: ${pictured ? PICTURES : LINES}${rich ? RICH : motion ? MOTION : ""}`);
   element("sight").hidden = !pictured;
   if (pictured) paint("sight", (...canvas) => drawSilhouette(...canvas, inputs));
   setText("outputs-note", ruleOf(runner, results));

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from dinolab.constants import OUTCOME_FIELDS
 from dinolab.demonstrations import Episode
 from dinolab.nn.formats import Network
+from dinolab.players import Player
 from dinolab.settings import GameSettings
-from dinolab.user_agents.agent import Agent
 
 OUTCOME = np.dtype([(name, float) for name in OUTCOME_FIELDS])
 Outcomes = NDArray[np.void]
@@ -85,10 +85,8 @@ class Arena(Protocol):
         so a learner that changes its state only after playing can always be checkpointed.
         """
 
-    def demonstrate(
-        self, teacher: Network | Agent, game: GameSettings, course: int, cap: int, milliseconds: float
-    ) -> Episode:
-        """What a dino sees while a teacher plays one episode, of at most this much game time."""
+    def demonstrate(self, teacher: Player, course: int, cap: int, milliseconds: float) -> Episode:
+        """What a dino of this game sees while a teacher plays one episode, of at most this much game time."""
 
     def open_games(
         self,

@@ -149,6 +149,9 @@ class Trial(Section):
     stress: bool = Field(False, description="Draw tight gaps and dropped frames far more often than they occur.")
     narrow: bool = Field(False, description="Draw only the narrowest canvas, on which obstacles come into view last.")
     random_speed: bool = Field(False, description="Start each course at a speed drawn from all that the game reaches.")
+    hertz_within: list[Number] | None = Field(
+        None, min_length=2, max_length=2, description="Draw only from the rates of game.hertz in this range, if any."
+    )
     margin: Number = Field(0, ge=0, le=10, description="A miss by less than this many frames of travel is a near miss.")
 
     def conditions(self, game: GameSettings) -> GameSettings:
@@ -159,6 +162,9 @@ class Trial(Section):
             "random_speed": self.random_speed,
             "margin": self.margin,
         }
+        if self.hertz_within and isinstance(game.hertz, list):
+            lowest, highest = self.hertz_within
+            changes["hertz"] = [rate for rate in game.hertz if lowest <= rate <= highest] or game.hertz
         if self.sprint and game.acceleration != 0:
             changes["acceleration"] = 1.0
         return _TrialConditions(**dict(game) | changes)

@@ -63,13 +63,17 @@ export class Camera {
     this.target = null;
     this.at = 0;
     this.columns = width;
+    this.cutAt = Infinity;
   }
 
   /** Write one byte a pixel. */
   shoot(target, at, course, dino) {
     this.target = target.fill(255, at, at + this.width * this.height);
     this.at = at;
-    this.columns = Math.round((Math.min(WIDTH, course.width) * this.width) / WIDTH);
+    const columns = (Math.min(WIDTH, course.width) * this.width) / WIDTH;
+    this.columns = Math.ceil(columns);
+    // A canvas that ends inside one of our pixels needs stamps of sprites that are cut off there.
+    this.cutAt = columns < this.columns ? course.width : Infinity;
     drawCourse(this, course);
     drawDino(this, dino, course.time);
   }
@@ -92,8 +96,9 @@ export class Camera {
     const { target, columns, globalAlpha } = this;
     const scaled = Math.round(x) * this.width;
     const first = Math.floor(scaled / WIDTH);
-    if (first >= columns) return;
-    const { pixels, starts } = this.stamp(sourceX, sourceY, width, height, scaled - first * WIDTH, Math.round(y));
+    const shown = Math.min(width, this.cutAt - Math.round(x));
+    if (first >= columns || shown <= 0) return;
+    const { pixels, starts } = this.stamp(sourceX, sourceY, shown, height, scaled - first * WIDTH, Math.round(y));
     const last = starts.length - 1;
     const end = starts[Math.min(last, columns - first)];
     const origin = this.at + first;

@@ -11,6 +11,8 @@ const PER_LENGTH = 1 / 300;
 const PER_HEIGHT = 1 / 100;
 const PER_FRAME = 1 / 60;
 const GROUND = 140;
+// A ducking dino passes under anything higher.
+const LOWEST_FLIGHT = 20;
 export const FAR = 900;
 
 // How each input can change while the same obstacles stay in view and the speed rises by at most SPEED_SLACK:
@@ -28,7 +30,7 @@ const EDGES = [SPEED, RISE, RISE, FIRST, FIRST, STILL, STILL, SECOND, SECOND, ST
 const CHANGES = {
   edges: EDGES,
   rich: [...EDGES, FREE, FREE, FREE],
-  motion: [{ slack: 2 * SEEN_SPEED_SLACK * PER_SPEED }, ...EDGES.slice(1)],
+  motion: [{ slack: 2 * SEEN_SPEED_SLACK * PER_SPEED }, STILL, RISE, FIRST, FIRST, STILL, STILL],
   nearest: [SPEED, FIRST, STILL, STILL, STILL],
   silhouette: Array(2 * CELLS).fill(FREE),
 };
@@ -74,6 +76,7 @@ export class Observer {
     // A picture is not measured from the game's state: each dino has a Silhouette.
     this.pictured = kind === "silhouette";
     this.rich = kind === "rich";
+    this.motion = kind === "motion";
     this.nearest = kind === "nearest";
   }
 
@@ -89,8 +92,12 @@ export class Observer {
       inputs[at + 4] = first === null ? 0 : OBSTACLE_TYPES.indexOf(first.typeConfig.type) + 1;
       return;
     }
-    const second = visible(obstacles, index + 1, width);
     writeEdges(inputs, at + 3, first, dinoX);
+    if (this.motion) {
+      inputs[at + 6] = inputs[at + 6] > LOWEST_FLIGHT * PER_HEIGHT ? 1 : 0;
+      return;
+    }
+    const second = visible(obstacles, index + 1, width);
     writeEdges(inputs, at + 7, second, dinoX);
     if (this.rich) {
       inputs[at + 12] = timeToContact(first, dinoX, speed, hertz);
@@ -103,7 +110,7 @@ export class Observer {
     if (this.nearest) return;
     const bottom = trex.groundYPos - trex.yPos;
     const height = trex.ducking ? trex.config.heightDuck : trex.config.height;
-    inputs[at + 1] = fround((bottom + height) * PER_HEIGHT);
+    inputs[at + 1] = this.motion ? (trex.jumping ? 1 : 0) : fround((bottom + height) * PER_HEIGHT);
     inputs[at + 2] = fround(bottom * PER_HEIGHT);
     if (this.rich) {
       const falling = trex.jumpVelocity * (trex.speedDrop ? trex.config.speedDropCoefficient : 1);

@@ -7,11 +7,14 @@ import { Recorder } from "../sim/recorder.js";
 const FRAME_MARGIN_MS = 200;
 const FRAMES_BETWEEN_CLOCK_READS = 32;
 
+// The teacher may see other things than the student, so it plays a game of its own, which the recorded one follows.
+let teacher = null;
 let recorder = null;
 let until = 0;
 
-export function demonstrate({ game, network, course, cap, milliseconds }) {
-  recorder = new Recorder(new Flock(game, course, cap, [network]));
+export function demonstrate({ game, teachers_view: observation, network, course, cap, milliseconds }) {
+  teacher = new Flock({ ...game, observation }, course, cap, [network]);
+  recorder = new Recorder(new Flock(game, course, cap, [null]));
   until = milliseconds - FRAME_MARGIN_MS;
   return demonstrateOn();
 }
@@ -20,6 +23,8 @@ export function demonstrateOn() {
   const deadline = wallClock() + SLICE_MS;
   const { flock } = recorder;
   for (;;) {
+    teacher.frame();
+    flock.dinos[0].chosen = teacher.dinos[0].chosen;
     recorder.frame();
     if (flock.living.length === 0 || flock.course.time >= until) return recorder.takePiece(true);
     if (flock.frames % FRAMES_BETWEEN_CLOCK_READS === 0 && wallClock() > deadline) return recorder.takePiece(false);

@@ -2,19 +2,21 @@
 // to change it, which networks/sensitivity.js works out. It acts exactly as if it had decided at every frame.
 import { firstAhead, visible, SEEN_SPEED_SLACK, SPEED_SLACK } from "../player/observe.js";
 
+/** A number, since comparing the game's booleans costs a call. */
+const poseOf = (trex) => (trex.ducking ? 1 : 0) + (trex.jumping ? 2 : 0);
+
 export class CachedDecision {
   constructor(sensitivity) {
     this.sensitivity = sensitivity;
     this.until = -Infinity;
     this.pixels = NaN;
     this.y = NaN;
-    // A number, since comparing the game's booleans costs a call.
-    this.ducking = 0;
+    this.pose = 0;
   }
 
   holds(distance, trex) {
     return (
-      distance < this.until && Math.abs(trex.yPos - this.y) <= this.pixels && (trex.ducking ? 1 : 0) === this.ducking
+      distance < this.until && Math.abs(trex.yPos - this.y) <= this.pixels && poseOf(trex) === this.pose
     );
   }
 
@@ -24,7 +26,7 @@ export class CachedDecision {
     this.pixels = trex.jumping ? pixels : 0;
     this.until = distance + pixels * runAPixel;
     this.y = trex.yPos;
-    this.ducking = trex.ducking ? 1 : 0;
+    this.pose = poseOf(trex);
   }
 
   expire() {

@@ -32,6 +32,9 @@ function wouldHit(obstacle, trex, shift) {
   return hit;
 }
 
+// A margin counts in frames of the display, but of 60 to 144 Hz at the most: beyond, it would be all or nothing.
+const SHORTEST_MARGIN_FRAME = 1000 / 144 / (1000 / 60);
+
 const isLiving = (dino) => dino.outcome === null;
 
 /** How an episode ended, in the order that Python reads. */
@@ -48,7 +51,7 @@ export class Flock {
     const margin = settings.step_margin ?? settings.margin ?? 0;
     // With this, a dino's clearance is that of its last step, not of its whole episode.
     this.stepMargin = settings.step_margin ?? 0;
-    this.sixtiethsAFrame = course.timing.period / course.msPerFrame;
+    this.sixtiethsAFrame = Math.min(1, Math.max(SHORTEST_MARGIN_FRAME, course.timing.period / course.msPerFrame));
     this.reach = Math.ceil(margin * this.sixtiethsAFrame * (course.topSpeed + course.acceleration));
     // Rounding can lift the score to the cap a little early; before this distance it cannot.
     this.nearCap = ((cap - 1) / game.score(1e9)) * 1e9;

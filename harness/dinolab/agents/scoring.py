@@ -57,7 +57,9 @@ class Scores(NamedTuple):
 def _kind(trial: Trial) -> str:
     """Checkpoints file their drills under this."""
     kind = f"{trial.cap} {trial.timing} {trial.sprint} {trial.stress}"
-    return f"{kind} {trial.narrow} {trial.margin}" if trial.narrow or trial.margin else kind
+    # Each release added to it, and drills that were stored before must keep their place.
+    kind += f" {trial.narrow} {trial.margin}" * bool(trial.narrow or trial.margin)
+    return kind + f" {trial.random_speed} {trial.hertz_within}" * bool(trial.random_speed or trial.hertz_within)
 
 
 def _shelves(round_: Round) -> dict[str, int]:

@@ -11,7 +11,6 @@ from dinolab import assets, files, policy, user_code
 from dinolab.errors import BadInput, suggest
 from dinolab.nn.baselines import BASELINES
 from dinolab.settings import Table, merged, without_aliases
-from dinolab.settings import dotted as dotted
 from dinolab.training import learners
 
 _MOST_BASES = 20

@@ -156,7 +156,7 @@ def _megabytes() -> float:
 def _works(
     options: BrowserOptions, stack: ExitStack, extras: dict[str, float], seconds: float
 ) -> Iterator[tuple[str, Work]]:
-    champion = policy.find("neat").network
+    champion = policy.find("neat-edges").network
     assert champion["kind"] == "graph"
     networks = _relatives(champion)
     sizes = []

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from dinolab import courses
-from dinolab.arena import Outcomes
+from dinolab.arena import Outcomes, summarise
 from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.browser.workers.pool import Pool
@@ -52,13 +52,9 @@ def score(arena: BrowserArena, player: Player, trial: Trial, first_course: int =
     game = trial.conditions(player.game)
     outcomes = arena.score(player, numbers, trial.cap, game)
     return {
-        "scores": outcomes["score"].astype(int).tolist(),
+        **summarise(outcomes),
         "crashed": (outcomes["obstacle"] > 0).tolist(),
         "game_seconds": (outcomes["time"] / 1000).round(2).tolist(),
-        "mean": float(outcomes["score"].mean()),
-        "median": float(np.median(outcomes["score"])),
-        "crashes": int(np.count_nonzero(outcomes["obstacle"])),
-        "frames": int(outcomes["frames"].sum()),
         "seconds": round(time.monotonic() - started, 3),
         "first_course": first_course,
         "cap": trial.cap,

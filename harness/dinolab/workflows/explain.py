@@ -67,7 +67,7 @@ def explain(name: str, player: Player, own: Explaining, options: BrowserOptions,
     with Pool(options, useful=1) as pool:
         evaluate.note_other_game(player, pool)
         arena = BrowserArena(pool, player.game)
-        network = arena.network_of(player.network if isinstance(player, Policy) else player, own.course, own.cap)
+        network = arena.network_of(player, own.course, own.cap)
         direct = player.game.model_copy(update={"decision_interval": 1, "reaction_delay": 0, "observation": "edges"})
         message = request("explain", game=player.game, direct=direct, network=network, **own.model_dump())
         answer = pool.map([lambda worker, _: worker.ask(message)])[0].value

@@ -69,14 +69,18 @@ def record_teacher(
     path: Path, teacher: Player, settings: ImitationSettings, seed: int, options: BrowserOptions
 ) -> dict[str, Any]:
     episodes: list[Episode] = []
+    game = teacher.game
+    # The pretrained `neat` sees motion, and its play should mix with a person's.
+    if game.observation == "motion":
+        game = game.model_copy(update={"observation": "edges"})
     with (
         Pool(options, useful=1) as pool,
-        demonstrations.recording(path, teacher.game) as recording,
+        demonstrations.recording(path, game) as recording,
         _accounted(path, "policy", episodes),
     ):
         # A file that has grown gets other courses, from a seed that no user can give.
         seed += recording.pieces << 64
-        for episode in taught(BrowserArena(pool, teacher.game), teacher, settings, seed):
+        for episode in taught(BrowserArena(pool, game), teacher, settings, seed):
             recording.add(episode)
             episodes.append(episode.model_copy(update={"observations": []}))
     return _summary(path, "policy", episodes)

@@ -87,7 +87,7 @@ def _stage(pool: Pool, racers: Racers, settings: Replay) -> tuple[dict[str, Any]
     for lane, (_, each) in enumerate(racers):
         note_other_game(each, pool)
         arena = BrowserArena(pool, each.game)
-        network = arena.network_of(each.network if isinstance(each, Policy) else each, settings.course, settings.cap)
+        network = arena.network_of(each, settings.course, settings.cap)
         outcomes.append(arena.play([network], [settings.course], settings.cap)[0, 0])
         groups.append(shows.racer(each.game, network, names[lane], lane if len(racers) > 1 else None))
     crashes = sorted((outcome["time"], lane) for lane, outcome in enumerate(outcomes) if outcome["obstacle"])

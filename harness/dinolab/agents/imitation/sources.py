@@ -17,16 +17,16 @@ from dinolab.user_agents.agent import Agent
 from dinolab.user_agents.settings import VIEW_KEYS
 
 FOLDER = Path("demonstrations")
-_DEFAULT_TEACHER = "neat"
+# It sees what the student does by default, so there is nothing in its play that cannot be learnt.
+_DEFAULT_TEACHER = "neat-edges"
 _log = logging.getLogger("dinolab")
 
 
 def taught(arena: Arena, teacher: Player, settings: ImitationSettings, seed: int) -> Iterator[Episode]:
     """The teacher's play on training courses, up to the allowance of game time."""
-    player = teacher.network if isinstance(teacher, Policy) else teacher
     left = settings.minutes * 60_000
     for course in courses.training(seed, int(left / 3000) + 1):
-        episode = arena.demonstrate(player, arena.game, course, settings.cap, left)
+        episode = arena.demonstrate(teacher, course, settings.cap, left)
         if episode.actions:
             yield episode
         left -= episode.milliseconds
@@ -54,14 +54,15 @@ def default_source(game: GameSettings) -> Table:
 
 
 def _on_game(name: str, teacher: Player, game: GameSettings) -> Player:
-    """The teacher, set to play the student's game. An agent keeps any view that it has of its own."""
+    """The teacher, set to play the student's game. It keeps any view that it has of its own."""
     if isinstance(teacher, Policy):
-        game.require_view_of(teacher.game, f"The teacher {name!r}")
-        return teacher.model_copy(update={"game": game})
-    view = teacher.settings.model_dump(include=set(VIEW_KEYS), exclude_unset=True)
-    agent = Agent(teacher, **game.model_dump() | view)
-    game.require_view_of(agent.game.model_copy(update={"observation": game.observation}), f"The teacher {name!r}")
-    return agent
+        own = teacher.game.model_dump(include=set(VIEW_KEYS))
+        teacher = teacher.model_copy(update={"game": game.model_copy(update=own)})
+    else:
+        own = teacher.settings.model_dump(include=set(VIEW_KEYS), exclude_unset=True)
+        teacher = Agent(teacher, **game.model_dump() | own)
+    game.require_view_of(teacher.game.model_copy(update={"observation": game.observation}), f"The teacher {name!r}")
+    return teacher
 
 
 def gather(arena: Arena, settings: ImitationSettings, seed: int, teacher: object = None) -> Iterator[Episode]:

@@ -128,23 +128,22 @@ class BrowserArena:
             return agent_driver.play(self.pool, player, game, courses, cap)
         return self.play([player.network], courses, cap, game=game, confirm=True)[0]
 
-    def network_of(self, player: Network | Agent, course: int, cap: int) -> Network:
+    def network_of(self, player: Player, course: int, cap: int) -> Network:
         """What plays this course in the page as the player does."""
         if not isinstance(player, Agent):
-            return player
+            return player.network
         from dinolab.browser.drivers import agent_driver
 
         return agent_driver.record(self.pool, player, course, cap)
 
-    def demonstrate(
-        self, teacher: Network | Agent, game: GameSettings, course: int, cap: int, milliseconds: float
-    ) -> Episode:
+    def demonstrate(self, teacher: Player, course: int, cap: int, milliseconds: float) -> Episode:
         network = self.network_of(teacher, course, cap)
 
         def record(worker: Worker, wanted: Callable[[], bool]) -> list[Episode]:
             message = request(
                 "demonstrate",
-                game=game.model_dump(),
+                game=self.game.model_dump(),
+                teachers_view=teacher.game.observation,
                 network=network,
                 course=course,
                 cap=cap,

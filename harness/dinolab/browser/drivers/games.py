@@ -121,8 +121,10 @@ class BrowserGames:
         return pictures.reshape(-1, *FULL_PICTURE[::-1])
 
     def save(self) -> list[Any]:
+        began = time.monotonic()
         self._snapshot = [game for answer in self._ask_all("save_games") for game in answer["games"]]
-        self._snapshot_due = time.monotonic() + _SNAPSHOT_SECONDS
+        # Many games take long to save, and that may cost only a small share of the time.
+        self._snapshot_due = time.monotonic() + max(_SNAPSHOT_SECONDS, 20 * (time.monotonic() - began))
         self._moves = []
         return self._snapshot
 
@@ -192,7 +194,7 @@ class BrowserGames:
         done = 0
 
         def move(_: slice) -> Message:
-            return request("restore_games", slot=self._slot, first=done, saved=saved[done:][:_RESTORED_A_MESSAGE])
+            return request("restore_games", slot=self._slot, first=done, saved=saved[done : done + _RESTORED_A_MESSAGE])
 
         while done < len(saved):
             done = self._exchange([(worker, share)], move)[0]["done"]

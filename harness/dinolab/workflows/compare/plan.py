@@ -16,9 +16,9 @@ from dinolab.nn.baselines import BASELINES
 from dinolab.players import Player, find_player, find_players
 from dinolab.policy import Policy
 from dinolab.runs.directory import RunDirectory, slug
-from dinolab.settings import Experiment, GameSettings, Section, Table, Trial, Whole, checked, merged
+from dinolab.settings import Experiment, GameSettings, Section, Table, Trial, Whole, checked, dotted, merged
 from dinolab.training import experiments, layers, learners
-from dinolab.training.layers import dotted, from_dotted
+from dinolab.training.layers import from_dotted
 from dinolab.user_agents.settings import VIEW_KEYS, AgentSettings
 
 _PRETRAINED = "pretrained:"

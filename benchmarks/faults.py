@@ -1,5 +1,6 @@
 """Kills and freezes parts of browsers at random moments, and checks that no result changes."""
 
+import itertools
 import random
 import signal
 import subprocess
@@ -12,7 +13,14 @@ from pathlib import Path
 import psutil
 
 FAULTS = 50
-RUNS = [["neat"], ["neat-continuous", "--set", "budget.steps=12"], ["dqn", "--set", "budget.steps=12"]]
+# Each preset's most steps. A short gate that nothing passes keeps them learning.
+RUNS = {"neat": 40, "neat-continuous": 12, "dqn": 4, "ppo": 8, "pixels": 2}
+GATE = "gate=[{courses=4,cap=3000,sprint=true,margin=10}]"
+FROM_PYTHON = """
+import sys, dinolab
+from dinolab.training.experiments import parse_changes
+dinolab.train(sys.argv[1], out=sys.argv[2], settings=parse_changes(sys.argv[3:]))
+"""
 
 
 def strike(process: psutil.Process, rng: random.Random) -> bool:
@@ -27,29 +35,35 @@ def strike(process: psutil.Process, rng: random.Random) -> bool:
     return False
 
 
-def train(arguments: list[str], rng: random.Random | None) -> tuple[bytes, int]:
+def train(name: str, rng: random.Random | None, *, from_python: bool = False) -> tuple[bytes, int]:
     """All the networks that the run produced, and the number of faults that it met."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "dinolab", "train", *arguments, "--out", folder, "--set", "test.courses=4"]
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        settings = [f"budget.steps={RUNS[name]}", GATE, "test={courses=4,cap=3000}"]
+        command = ["-m", "dinolab", "train", name, "--out", folder, *(f"--set={each}" for each in settings)]
+        if from_python:
+            command = ["-c", FROM_PYTHON, name, folder, *settings]
+        process = psutil.Popen([sys.executable, *command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         faults = 0
         while rng and process.poll() is None:
             time.sleep(rng.uniform(0.5, 4))
             faults += strike(process, rng)
         if process.wait():
-            sys.exit(f"{arguments} failed")
+            sys.exit(f"{name} failed")
         return Path(folder, "champion.json").read_bytes() + Path(folder, "bests.jsonl").read_bytes(), faults
 
 
 def main() -> None:
     rng = random.Random(0)
-    expected = [train(arguments, None)[0] for arguments in RUNS]
+    expected = {name: train(name, None)[0] for name in RUNS}
     total = changed = 0
-    while total < FAULTS:
-        for arguments, undisturbed in zip(RUNS, expected, strict=True):
-            result, faults = train(arguments, rng)
-            total, changed = total + faults, changed + (result != undisturbed)
-            print(arguments[0], faults, "faults,", "same" if result == undisturbed else "CHANGED", flush=True)
+    # Five presets take turns, so each meets both the command and the API.
+    for name, from_python in zip(itertools.cycle(RUNS), itertools.cycle([False, True])):
+        result, faults = train(name, rng, from_python=from_python)
+        total, changed = total + faults, changed + (result != expected[name])
+        verdict = "same" if result == expected[name] else "CHANGED"
+        print(name, "from Python" if from_python else "as a command", faults, "faults,", verdict, flush=True)
+        if total >= FAULTS:
+            break
     print(total, "faults,", changed, "results changed")
     sys.exit(changed)
 

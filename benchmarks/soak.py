@@ -1,5 +1,6 @@
-"""Trains for 20 minutes on a game too hard to solve, and prints the memory in use each minute."""
+"""Trains through the API on a game too hard to solve, and prints the memory in use each minute."""
 
+import argparse
 import subprocess
 import sys
 import tempfile
@@ -8,7 +9,11 @@ from pathlib import Path
 
 import psutil
 
-MINUTES = 20
+PROGRAM = """
+import sys, dinolab
+settings = {"game.top_speed": 40, "budget": {"frames": 10**12, "steps": 10**9}}
+dinolab.train(sys.argv[1], out=sys.argv[2], settings=settings, workers=1)
+"""
 
 
 def megabytes(processes: list[psutil.Process]) -> int:
@@ -16,15 +21,17 @@ def megabytes(processes: list[psutil.Process]) -> int:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", nargs="?", default="neat")
+    parser.add_argument("--minutes", type=int, default=20)
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "dinolab", "train", "neat", "--out", folder, *sys.argv[1:]]
-        command += ["--set", "game.top_speed=40", "--set", "budget.frames=1000000000000"]
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-        for minute in range(1, MINUTES + 1):
+        process = psutil.Popen([sys.executable, "-c", PROGRAM, arguments.name, folder], stdout=subprocess.DEVNULL)
+        for minute in range(1, arguments.minutes + 1):
             time.sleep(60)
-            generations = Path(folder, "metrics.jsonl").read_text().count("\n")
+            steps = Path(folder, "metrics.jsonl").read_text().count("\n")
             python, browsers = megabytes([process]), megabytes(process.children(recursive=True))
-            print(f"minute {minute}: generation {generations}, Python {python} MB, browsers {browsers} MB", flush=True)
+            print(f"minute {minute}: step {steps}, Python {python} MB, browsers {browsers} MB", flush=True)
         process.terminate()
         process.wait()
 

@@ -8,7 +8,6 @@ import pytest
 
 import dinolab
 from dinolab.browser.chrome.options import BrowserOptions
-from dinolab.browser.chrome.session import Chrome
 from dinolab.browser.display.untouched import untouched_game
 from dinolab.browser.drivers.arena import BrowserArena
 from dinolab.nn.baselines import SCRIPTED
@@ -80,11 +79,9 @@ def test_a_picture_is_drawn_by_its_strongest_inputs():
     assert "Of its 384 inputs" in layout["note"] and len(layout["edges"]) == 5
 
 
-def test_the_champion_plays_the_untouched_canvas_in_dark_mode_at_twice_the_pixels(monkeypatch):
-    start = Chrome.start
+def test_the_champion_plays_the_untouched_canvas_in_dark_mode_at_twice_the_pixels():
     flags = ["--force-device-scale-factor=2", "--force-dark-mode"]
-    monkeypatch.setattr(Chrome, "start", lambda self, **own: start(self, **own | {"flags": [*own["flags"], *flags]}))
-    with untouched_game(BrowserOptions(), dinolab.load("pixels"), headless=True) as game:
+    with untouched_game(BrowserOptions(), dinolab.load("pixels"), headless=True, flags=flags) as game:
         # A dino that does nothing never passes 50. A busy machine can cost this one a game.
         eventually(lambda: (game.play_for(0.1).current or 0) > 70, 60)
         facts = "const r = Runner.getInstance(); return [r.canvas.width / r.dimensions.width, r.isDarkMode]"

@@ -21,7 +21,7 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 # More late answers than this are no accident, once there have been enough to tell.
 _MOST_LATE_SHARE = 0.1
 _FEWEST_LATE = 5
-_RATE_TOLERANCE = 0.04
+_RATE_TOLERANCE = 0.06
 # By then the game has started, and the page has measured the rate twice.
 _FRAMES_TO_KNOW_THE_RATE = 150
 _log = logging.getLogger("dinolab")

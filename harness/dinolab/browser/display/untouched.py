@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
@@ -94,12 +94,14 @@ class AgentsGame(UntouchedGame):
 
 
 @contextmanager
-def untouched_game(options: BrowserOptions, player: Player, *, headless: bool) -> Iterator[UntouchedGame]:
+def untouched_game(
+    options: BrowserOptions, player: Player, *, headless: bool, flags: Sequence[str] = ()
+) -> Iterator[UntouchedGame]:
     guard.sweep()
     with ExitStack() as stack:
         chrome = stack.enter_context(closing(Chrome(options, proven_installation(options))))
         unchecked = _SOCKET_CHECKS if isinstance(player, Agent) else ()
-        chrome.start(headless=headless, flags=["--window-size=1100,640"], without_features=unchecked)
+        chrome.start(headless=headless, flags=["--window-size=1100,640", *flags], without_features=unchecked)
         pages.open_game(chrome)
         # Losing or gaining the focus would drop the dino to the ground, even in mid-jump.
         chrome.devtools("Emulation.setFocusEmulationEnabled", enabled=True)

@@ -45,9 +45,8 @@ def test_flock_and_runner_agree_on_every_frame(pool, timing):
 )
 def test_they_agree_under_other_game_settings(pool, settings):
     game = GameSettings(**settings)
-    reports = compare(
-        pool, [fidelity.trial(game, course, 1500, [RANDOM, CHAMPION][course % 2]) for course in range(16)]
-    )
+    players = [RANDOM, policy.find("neat").network if game.observation == "motion" else CHAMPION]
+    reports = compare(pool, [fidelity.trial(game, course, 1500, players[course % 2]) for course in range(16)])
     assert [report["mismatch"] for report in reports] == [None] * 16
 
 

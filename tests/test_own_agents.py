@@ -142,12 +142,14 @@ def test_errors_are_the_users_own_with_the_place(pool, wrap):
 
 
 def test_view_keys_go_to_the_agents_and_the_game_to_all():
-    (_, agent), (_, policy) = find_players([by_state, "neat"], {"observation": "rich", "frame_skip": 3, "top_speed": 9})
+    (_, agent), (_, policy) = find_players(
+        [by_state, "neat-edges"], {"observation": "rich", "frame_skip": 3, "top_speed": 9}
+    )
     assert agent.game == GameSettings(observation="rich", decision_interval=3, top_speed=9)
     assert policy.game == GameSettings(top_speed=9)
     for keys, message in (({"observation": "rich"}, "made for the observation"), ({"frame_stack": 2}, "anything else")):
         with pytest.raises(BadInput, match=message):
-            find_players(["neat"], keys)
+            find_players(["neat-edges"], keys)
     with pytest.raises(BadInput, match="is not an agent"):
         find_players([42], {})
 

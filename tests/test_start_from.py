@@ -88,7 +88,7 @@ def test_a_policy_brings_its_shape_and_view_but_not_its_game(arena):
         ("neuroevolution", ["start_from=dqn"], "which `dqn` or `ppo` can start from"),
         ("imitation", ["start_from=random"], "not a trained network"),
         ("neat", ["start_from=naet"], "Did you mean 'neat'"),
-        ("neat", ["start_from=neat", "game.observation=nearest"], "game.observation to be 'edges'"),
+        ("neat", ["start_from=neat", "game.observation=nearest"], "game.observation to be 'motion'"),
         ("dqn", ["start_from=dqn", "dqn.hidden=[8]"], r"dqn.hidden to be \[64, 64\]"),
         ("neuroevolution", ["start_from=neuroevolution", "neuroevolution.bound=0.1"], "neuroevolution.bound to be"),
         ("imitation", ["start_from=imitation", "imitation={cells=2,minutes=0.1}"], "imitation.cells to be 6"),

@@ -16,6 +16,7 @@ from dinolab.system import shell
 from dinolab.training import experiments, gate, learners
 from dinolab.training.blas import one_blas_thread
 from dinolab.workflows.train import resume
+from sharing import share_browsers
 from support import QUICK, course_of, dinolab, dinolab_json, session, sets, train
 
 
@@ -48,10 +49,12 @@ def test_the_reported_command_reproduces_the_run_and_another_seed_does_not(quick
 
 
 @pytest.mark.parametrize("name", QUICK)
-def test_a_resumed_run_equals_one_that_never_stopped(name):
+def test_a_resumed_run_equals_one_that_never_stopped(name, monkeypatch, pool):
     train(name, "whole", *QUICK[name])
+    # The rest is in two browsers.
+    share_browsers(monkeypatch, pool)
     train(name, "parts", *QUICK[name], "budget.steps=3")
-    resume(Path("parts"), {"budget": {"steps": 6}}, session(workers=2))
+    resume(Path("parts"), {"budget": {"steps": 6}}, session())
     assert course_of("parts") == course_of("whole")
 
 

@@ -86,8 +86,11 @@ class BrowserGames:
     def receive(self) -> View:
         """The games after the step that was sent."""
         assert self._under_way
-        (move, sent), self._under_way = self._under_way, None
+        move, sent = self._under_way
+        # After an interrupt, receiving again makes the move again.
+        self._under_way = move, None
         answers = self._surely(move, sent)
+        self._under_way = None
         self._moves.append(move)
         return self._take(self.spec.decode(answers))
 
@@ -204,20 +207,24 @@ class BrowserGames:
         return self._receive(self._send(parts, move))
 
     def _send(self, parts: Shares, move: Move) -> Inboxes:
-        return [(worker, self._talk(worker, worker.send, move(share))) for worker, share in parts]
+        # A message is made under the lock, since an opening lists the slots that are in use at that moment.
+        def send(worker: Worker, share: slice) -> Inbox:
+            return worker.send(move(share))
+
+        return [(worker, self._talk(worker, send, share)) for worker, share in parts]
 
     def _receive(self, inboxes: Inboxes) -> list[Any]:
-        return [self._talk(worker, self._answer, worker, inbox) for worker, inbox in inboxes]
+        return [self._talk(worker, self._answer, inbox) for worker, inbox in inboxes]
 
     def _answer(self, worker: Worker, inbox: Inbox) -> Any:
         if self._spin and not inbox:
             _await_news(worker)
         return worker.receive(inbox)
 
-    def _talk(self, worker: Worker, call: Callable[..., Any], *arguments: Any) -> Any:
+    def _talk(self, worker: Worker, call: Callable[[Worker, Any], Any], argument: Any) -> Any:
         with worker.lock:
             try:
-                return call(*arguments)
+                return call(worker, argument)
             except PageError:
                 raise
             except BaseException as error:

@@ -1,8 +1,6 @@
 """The `dinolab` command. It parses, calls a workflow and prints."""
 
-import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
 
@@ -14,12 +12,9 @@ from dinolab.system import shell
 def main(arguments: Sequence[str] | None = None) -> int:
     shell.tolerate_any_encoding()
     parsed = build_parser().parse_args(arguments)
-    from dinolab.system.processes import STOP_SIGNALS
+    from dinolab.system.processes import claim_process
 
-    for number in STOP_SIGNALS:
-        signal.signal(number, signal.default_int_handler)
-    # A generation is many small objects that form no cycles. The default of 700 spends a tenth of a run on them.
-    gc.set_threshold(100_000)
+    claim_process()
     try:
         from dinolab.cli import commands
 

@@ -1,5 +1,6 @@
 """Child processes that Ctrl-C does not reach, and that can be killed together with all that they start."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -93,3 +94,11 @@ else:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def claim_process() -> None:
+    """For a process that runs only dinolab. The API leaves these settings to its caller."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.default_int_handler)
+    # A generation is many small objects that form no cycles. The default of 700 spends a tenth of a run on them.
+    gc.set_threshold(100_000)

@@ -1,10 +1,8 @@
 """Trains one run of a comparison, and measures what its tables need. It also runs as a process of its own."""
 
 import _thread
-import gc
 import hashlib
 import json
-import signal
 import sys
 import threading
 from pathlib import Path
@@ -21,6 +19,7 @@ from dinolab.nn import formats
 from dinolab.policy import Policy
 from dinolab.runs.directory import RunDirectory
 from dinolab.settings import Experiment
+from dinolab.system.processes import claim_process
 from dinolab.training import experiments
 from dinolab.workflows import train
 from dinolab.workflows.compare.plan import named_learner
@@ -83,8 +82,7 @@ def _interrupt_when_free(lock: str) -> None:
 def main() -> None:
     """Reads its job from standard input. If it fails, its last line of output says why."""
     job = json.load(sys.stdin)
-    gc.set_threshold(100_000)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    claim_process()
     threading.Thread(target=_interrupt_when_free, args=[job["lock"]], daemon=True).start()
     try:
         experiment = experiments.load(job["name"], job["changes"])

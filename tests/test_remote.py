@@ -1,7 +1,7 @@
 """Workers on a WebDriver server."""
 
 import itertools
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import gymnasium
@@ -15,7 +15,7 @@ from dinolab.browser.chrome.options import BrowserOptions
 from dinolab.browser.chrome.webdriver import GuardedService
 from dinolab.browser.workers import pages
 from dinolab.browser.workers.pool import Pool
-from support import QUICK, alive, course_of, dinolab, eventually, running, sets
+from support import QUICK, alive, course_of, dinolab, eventually, parts_of, running, sets
 
 
 @pytest.fixture
@@ -66,8 +66,15 @@ def test_a_node_with_another_game_is_refused(server, pool, monkeypatch):
         assert len(mixed.lease(2)) == 1
 
 
+def busiest_page_seconds(server):
+    with suppress(psutil.NoSuchProcess):
+        return max((page.cpu_times().user for page in parts_of(server.process.pid)["renderer"]), default=0)
+    return 0
+
+
 def test_a_killed_harness_gives_its_sessions_back(server):
     with running("eval", "neat", "--remote", server.url, "--workers", 1, "--courses", 100_000) as process:
-        eventually(lambda: server.browsers() and sum(server.browsers()[0].cpu_times()[:2]) > 0.5)
+        # Only play keeps a page this busy. Until the server has answered, the harness has no session to give back.
+        eventually(lambda: busiest_page_seconds(server) > 2, 60)
         process.kill()
     eventually(lambda: not server.browsers(), 15)

@@ -28,7 +28,7 @@ class Explaining(Section):
 
 
 def _seconds(milliseconds: float) -> float:
-    return round(milliseconds / 1000, 3)
+    return round(float(milliseconds) / 1000, 3)
 
 
 def _result(name: str, course: int, answer: dict[str, Any]) -> dict[str, Any]:

@@ -99,7 +99,7 @@ def cautions(pairs: Sequence[Result], table: str) -> Iterator[str]:
         rest = len(labels) - _MOST_NAMED
         named = " or ".join(labels[:_MOST_NAMED] + [f"{rest} more"] * (rest > 0))
         if reason == "no crashes":
-            yield f"No crash tells {label} from {named}. Raise --cap or --courses to rank them."
+            yield f"{label} never crashed, and nor did {named}. Raise --cap or --courses to rank them."
         else:
             yield f"{reason.capitalize()} to rank {label} against {named}."
 

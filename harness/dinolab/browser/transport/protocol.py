@@ -1,5 +1,6 @@
 """The messages that a page answers. docs/messages.md lists them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,9 +13,9 @@ from pydantic_core import to_json
 from dinolab.arena import OUTCOME, Outcomes, View
 from dinolab.settings import GameSettings
 
-# Below this many rows an answer, a second browser's messages cost more than its work saves.
+# Below this much an answer, a second browser's messages cost more than its work saves.
 _ROWS_A_BROWSER = 2048
-_PICTURES_A_BROWSER = 32
+_PICTURE_BYTES_A_BROWSER = 750_000
 _WHOLE_FACTS = frozenset(["state", "score", "hertz"])
 
 
@@ -76,7 +77,8 @@ class GamesSpec:
         return 255 if self.picture else 0 if self.game.observation == "silhouette" else None
 
     def browsers_for(self, rows: int) -> int:
-        return -(-rows // (_ROWS_A_BROWSER if self.blank is None else _PICTURES_A_BROWSER))
+        picture_bytes = 0 if self.blank is None else rows * self.row.itemsize
+        return math.ceil(max(rows / _ROWS_A_BROWSER, picture_bytes / _PICTURE_BYTES_A_BROWSER))
 
     def _read(self, answer: bytes) -> tuple[NDArray[Any], NDArray[Any]]:
         """The table of facts, and the observations."""

@@ -147,6 +147,9 @@ def test_intervals_cover_the_truth_and_chance_is_rarely_taken_for_a_difference()
     assert np.mean([intervals.differ(*pair) for pair in rng.normal(size=(1000, 2, 3))]) < 0.05
     assert intervals.differ([1, 2, 3], [11, 12, 13]) and not intervals.differ([1], [1000])
     assert intervals.of_rate([0, 0], [1, 2]) == [0, 1] and intervals.of_mean([5]) is None
+    # The exact Poisson limits of a count of 3 are 0.619 and 8.77.
+    assert intervals.of_rate([1, 1, 1], [1, 1, 1]) == pytest.approx([0.619 / 3, 8.77 / 3], rel=0.05)
+    assert intervals.of_rate([0, 0, 300], [1, 1, 1]) == [0, 300]
 
 
 @given(st.lists(st.integers(0, 30_000), min_size=2, max_size=12))

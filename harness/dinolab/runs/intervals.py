@@ -33,7 +33,10 @@ def of_rate(counts: Sequence[float], times: Sequence[float]) -> list[float] | No
     if len(counts) < 2:
         return None
     count, time = _resampled_means(np.column_stack([counts, times])).T
-    return np.quantile(count / time, _ENDS).tolist()
+    low, high = np.quantile(count / time, _ENDS)
+    # Seeds with one crash each agree only by luck, so the interval is at least that of a Poisson count.
+    fewer, more = np.random.default_rng(0).gamma([sum(counts), sum(counts) + 1], size=(_RESAMPLES, 2)).T / sum(times)
+    return [float(min(low, np.quantile(fewer, _ENDS[0]))), float(max(high, np.quantile(more, _ENDS[1])))]
 
 
 @cache

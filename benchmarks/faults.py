@@ -1,4 +1,7 @@
-"""Kills and freezes parts of browsers at random moments, and checks that no result changes."""
+"""Kills and freezes parts of browsers at random moments, and checks that no result changes.
+
+Run it on a quiet machine: a run gives up if browsers die faster than they can start. Arguments choose the presets.
+"""
 
 import itertools
 import random
@@ -37,27 +40,27 @@ def strike(process: psutil.Process, rng: random.Random) -> bool:
 
 def train(name: str, rng: random.Random | None, *, from_python: bool = False) -> tuple[bytes, int]:
     """All the networks that the run produced, and the number of faults that it met."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as said:
         settings = [f"budget.steps={RUNS[name]}", GATE, "test={courses=4,cap=3000}"]
         command = ["-m", "dinolab", "train", name, "--out", folder, *(f"--set={each}" for each in settings)]
         if from_python:
             command = ["-c", FROM_PYTHON, name, folder, *settings]
-        process = psutil.Popen([sys.executable, *command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = psutil.Popen([sys.executable, *command], stdout=subprocess.DEVNULL, stderr=said)
         faults = 0
         while rng and process.poll() is None:
-            time.sleep(rng.uniform(0.5, 4))
+            time.sleep(rng.uniform(1, 6))
             faults += strike(process, rng)
         if process.wait():
-            sys.exit(f"{name} failed")
+            said.seek(0)
+            sys.exit(f"{name} failed:\n{said.read()}")
         return Path(folder, "champion.json").read_bytes() + Path(folder, "bests.jsonl").read_bytes(), faults
 
 
 def main() -> None:
     rng = random.Random(0)
-    expected = {name: train(name, None)[0] for name in RUNS}
+    expected = {name: train(name, None)[0] for name in sys.argv[1:] or RUNS}
     total = changed = 0
-    # Five presets take turns, so each meets both the command and the API.
-    for name, from_python in zip(itertools.cycle(RUNS), itertools.cycle([False, True])):
+    for from_python, name in itertools.cycle(itertools.product([False, True], expected)):
         result, faults = train(name, rng, from_python=from_python)
         total, changed = total + faults, changed + (result != expected[name])
         verdict = "same" if result == expected[name] else "CHANGED"

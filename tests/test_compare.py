@@ -96,7 +96,7 @@ def test_policies_and_agents_are_rows_in_each_swept_game_and_their_names_stay_te
     assert [row["name"] for row in result.rows] == np.repeat(names, 2).tolist() and len(tables(result.rows)) == 1
     assert result.rows[0]["mean"] == 500 and result.rows[1]["mean"] < 100
     assert sheet("runs")[0]["name"] == sheet("courses")[0]["name"] == "'=1+é.json"
-    assert "=1+é.json never crashed" in Path(result.report).read_text(encoding="utf-8")
+    assert "=1+é.json game.reaction_delay=0 never crashed" in Path(result.report).read_text(encoding="utf-8")
     Path("out/runs.csv").write_text("my own figures")
     with pytest.raises(dinolab.BadInput, match="replaces only what it wrote"):
         compare("idle")
